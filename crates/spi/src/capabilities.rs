@@ -1,0 +1,171 @@
+use std::time::Duration;
+
+use crate::MediaKind;
+
+/// What a platform can do, and its limits. The engine adapts every send to them, so a transport is
+/// never asked for what it did not declare.
+///
+/// The default is plain text of up to 4,096 UTF-16 units and nothing else. Lengths are in
+/// [`unit`](Self::unit)s unless they say bytes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// How the platform counts length.
+    pub unit: TextUnit,
+    /// The longest text.
+    pub text: usize,
+    /// Whether text can have [`Span`](crate::Span)s. If not, links are spelled out.
+    pub styles: bool,
+    /// The kinds of file that it sends.
+    pub media: Vec<MediaLimits>,
+    /// Buttons. Those that do not fit become a numbered menu.
+    pub buttons: Option<ChoiceLimits>,
+    /// Lists. One that does not fit becomes buttons or a numbered menu.
+    pub list: Option<ChoiceLimits>,
+    /// Polls. One that does not fit becomes a numbered menu.
+    pub poll: Option<ChoiceLimits>,
+    /// Cards. One that does not fit becomes a picture and buttons.
+    pub card: Option<ChoiceLimits>,
+    /// Whether it sends places.
+    pub location: bool,
+    /// Whether it sends contact cards.
+    pub contact: bool,
+    /// Whether it sends templates.
+    pub template: bool,
+    /// Whether it takes requests in its own format.
+    pub native: bool,
+    /// Whether the bot can react to a message.
+    pub reaction: bool,
+    /// Whether the bot can edit its messages.
+    pub edit: bool,
+    /// Whether the bot can delete messages.
+    pub delete: bool,
+    /// How often to renew the typing indicator, if there is one.
+    pub typing: Option<Duration>,
+    /// Whether the bot can mark messages as read.
+    pub read_marks: bool,
+    /// How fast the bot may send.
+    pub rates: Rates,
+}
+
+impl Default for Capabilities {
+    fn default() -> Self {
+        Self {
+            unit: TextUnit::Utf16,
+            text: 4096,
+            styles: false,
+            media: Vec::new(),
+            buttons: None,
+            list: None,
+            poll: None,
+            card: None,
+            location: false,
+            contact: false,
+            template: false,
+            native: false,
+            reaction: false,
+            edit: false,
+            delete: false,
+            typing: None,
+            read_marks: false,
+            rates: Rates::default(),
+        }
+    }
+}
+
+/// How a platform counts the length of text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextUnit {
+    /// UTF-16 code units: the safe choice when a platform only says "characters".
+    Utf16,
+    /// Unicode code points.
+    Chars,
+    /// UTF-8 bytes.
+    Bytes,
+}
+
+impl TextUnit {
+    /// The length of `text` in this unit.
+    pub fn measure(self, text: &str) -> usize {
+        match self {
+            Self::Utf16 => text.chars().map(char::len_utf16).sum(),
+            Self::Chars => text.chars().count(),
+            Self::Bytes => text.len(),
+        }
+    }
+}
+
+/// The limits on one kind of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MediaLimits {
+    /// The kind.
+    pub kind: MediaKind,
+    /// The largest upload, in bytes.
+    pub bytes: usize,
+    /// The longest caption, or zero if it takes none. The rest follows as text.
+    pub caption: usize,
+}
+
+impl MediaLimits {
+    /// Uploads of this kind up to `bytes`, with captions up to `caption` long.
+    pub fn new(kind: MediaKind, bytes: usize, caption: usize) -> Self {
+        Self { kind, bytes, caption }
+    }
+}
+
+/// The limits on a message that offers choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ChoiceLimits {
+    /// The most choices.
+    pub count: usize,
+    /// The longest text or question above them.
+    pub text: usize,
+    /// The longest label or title.
+    pub label: usize,
+    /// The longest description of a list's row.
+    pub description: usize,
+    /// The longest id, in bytes.
+    pub id_bytes: usize,
+    /// Whether a button can open a URL.
+    pub links: bool,
+}
+
+impl ChoiceLimits {
+    /// Up to `count` choices with labels up to `label` long, under a text up to `text` long. Ids
+    /// have no limit, and there are no descriptions or links.
+    pub fn new(count: usize, text: usize, label: usize) -> Self {
+        Self { count, text, label, description: 0, id_bytes: usize::MAX, links: false }
+    }
+}
+
+/// How fast a platform lets a bot send. `None` is no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rates {
+    /// Across all the chats of an account.
+    pub account: Option<Rate>,
+    /// In one direct chat.
+    pub direct: Option<Rate>,
+    /// In one group.
+    pub group: Option<Rate>,
+}
+
+/// A token bucket: `burst` sends at once, then one each `interval`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rate {
+    /// The time in which one more send is earned.
+    pub interval: Duration,
+    /// How many sends can be saved up.
+    pub burst: u32,
+}
+
+impl Rate {
+    /// `burst` sends at once, then one each `interval`.
+    pub fn new(interval: Duration, burst: u32) -> Self {
+        Self { interval, burst }
+    }
+}

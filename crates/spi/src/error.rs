@@ -1,0 +1,64 @@
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// A failure at a platform, classed by what the engine should do about it.
+///
+/// The detail is logged and stored, so it names the cause and holds no token or message text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[error("{detail}")]
+pub struct TransportError {
+    class: ErrorClass,
+    detail: String,
+}
+
+impl TransportError {
+    /// A failure of the given class.
+    pub fn new(class: ErrorClass, detail: impl Into<String>) -> Self {
+        Self { class, detail: detail.into() }
+    }
+
+    /// A failure that repeating the request cannot mend.
+    pub fn permanent(refusal: Refusal, detail: impl Into<String>) -> Self {
+        Self::new(ErrorClass::Permanent(refusal), detail)
+    }
+
+    /// What should be done about it.
+    pub fn class(&self) -> ErrorClass {
+        self.class
+    }
+}
+
+/// What the engine does after a failed send.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorClass {
+    /// A passing fault: try again with backoff.
+    Retry,
+    /// A rate limit: this chat waits as long as told.
+    SlowDown(Duration),
+    /// A rate limit: every chat of the account waits as long as told.
+    SlowDownAccount(Duration),
+    /// A bad token or a lost connection: the account pauses until it is back.
+    Unavailable,
+    /// Give up.
+    Permanent(Refusal),
+    /// The request left and no answer came, so the message may have been delivered.
+    OutcomeUnknown,
+}
+
+/// Why a platform refuses for good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Refusal {
+    /// Something is wrong with this request.
+    Invalid,
+    /// The recipient blocked the bot, removed it, or is gone.
+    Unreachable,
+    /// The content is over a size limit.
+    TooLarge,
+    /// The platform has no such feature.
+    Unsupported,
+}

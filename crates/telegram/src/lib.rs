@@ -1,1 +1,42 @@
-//! Crate.
+//! The Telegram transport for botmesh.
+//!
+//! ```
+//! use botmesh_telegram::{Telegram, Webhook};
+//!
+//! # fn main() -> Result<(), botmesh_telegram::ConfigError> {
+//! # let (token, secret) = ("1:token", "secret");
+//! let polling = Telegram::new(token);
+//!
+//! let webhook = Webhook::new(secret)?.public_url("https://bot.example.com")?;
+//! let called = Telegram::new(token).webhook(webhook);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Give either to the bot's builder, or let [`Telegram::from_env`] choose. [`Decoder`] turns a
+//! captured update into events with no bot or network.
+
+mod address;
+mod api;
+mod config;
+mod decode;
+mod download;
+mod lenient;
+mod limits;
+mod polling;
+mod send;
+mod session;
+mod setup;
+mod telegram;
+mod webhook;
+
+/// The crate whose client [`Telegram::client`] returns.
+pub use teloxide_core;
+
+pub use crate::{
+    config::ConfigError,
+    decode::{Decoded, Decoder, Vote},
+    lenient::Unreadable,
+    telegram::Telegram,
+    webhook::Webhook,
+};

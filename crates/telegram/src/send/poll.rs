@@ -1,0 +1,60 @@
+//! Where the bot's polls are, kept in its store because a vote names no chat.
+
+use std::time::Duration;
+
+use botmesh_spi::{
+    Chat, ChatKind, ErrorClass, Event, EventKind, Host, HostError, Id, Note, PollVote,
+    TransportError,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Vote, address::Address};
+
+const LIFETIME: Duration = Duration::from_hours(365 * 24);
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SentPoll {
+    chat: Id,
+    kind: ChatKind,
+    message: Id,
+}
+
+impl SentPoll {
+    pub(super) fn new(address: &Address, message: Id) -> Self {
+        Self { chat: Id::of(address), kind: address.kind(), message }
+    }
+
+    /// The poll is already in the chat, so a failure here must not fail its send.
+    pub(super) async fn save(&self, host: &dyn Host, account: &str, poll: &str) {
+        let (name, json) = (note_name(poll), serde_json::to_vec(self).expect("plain strings"));
+        if let Err(err) =
+            host.save(Note::of_account(account, &name), json.into(), Some(LIFETIME)).await
+        {
+            let detail = format!("votes in a Telegram poll will be missed: {err}");
+            host.report(TransportError::new(ErrorClass::Retry, detail));
+        }
+    }
+
+    pub(crate) async fn load(
+        host: &dyn Host,
+        account: &str,
+        poll: &str,
+    ) -> Result<Option<Self>, HostError> {
+        let json = host.load(Note::of_account(account, &note_name(poll))).await?;
+        Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
+    }
+
+    pub(crate) fn event(self, account: Id, vote: Vote) -> Event {
+        let mut choice = PollVote::default();
+        choice.target = self.message;
+        choice.options = vote.options;
+        let chat = Chat::new(self.chat, self.kind);
+        let mut event = Event::new(account, chat, vote.voter, EventKind::PollVote(choice));
+        event.id = vote.id;
+        event
+    }
+}
+
+fn note_name(poll: &str) -> String {
+    format!("poll:{poll}")
+}

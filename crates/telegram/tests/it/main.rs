@@ -1,0 +1,12 @@
+//! The transport against a fake Bot API, over loopback sockets.
+
+mod decoding;
+mod failures;
+mod files;
+mod lifecycle;
+mod polling;
+mod rig;
+mod secrecy;
+mod sending;
+mod tolerance;
+mod webhook;

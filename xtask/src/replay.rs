@@ -1,0 +1,65 @@
+//! Decodes a folder of captured payloads, and prints what a bot would be given.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use botmesh_spi::Account;
+use botmesh_telegram::{Decoded, Decoder};
+
+/// Describes one payload, a line for each event.
+type Describe = fn(&[u8]) -> Result<Vec<String>>;
+
+/// Reads every `.json` file in `dir`, and fails at the end if any was unreadable.
+pub(crate) fn run(transport: &str, dir: &Path) -> Result<()> {
+    let describe: Describe = match transport {
+        "telegram" => telegram,
+        _ => bail!("there is no decoder for `{transport}`; there is one for `telegram`"),
+    };
+    let files = payloads(dir).with_context(|| format!("cannot list {}", dir.display()))?;
+    ensure!(!files.is_empty(), "there are no .json files in {}", dir.display());
+
+    let mut out = io::stdout().lock();
+    let mut unreadable = 0;
+    for file in &files {
+        writeln!(out, "{}", file.strip_prefix(dir)?.display())?;
+        match fs::read(file).map_err(Into::into).and_then(|payload| describe(&payload)) {
+            Ok(lines) => lines.iter().try_for_each(|line| writeln!(out, "  {line}"))?,
+            Err(err) => {
+                unreadable += 1;
+                writeln!(out, "  UNREADABLE: {err}")?;
+            }
+        }
+    }
+    ensure!(unreadable == 0, "{unreadable} of {} files could not be read", files.len());
+    Ok(writeln!(out, "files read: {}", files.len())?)
+}
+
+fn payloads(dir: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files =
+        fs::read_dir(dir)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.sort();
+    Ok(files)
+}
+
+/// Events are printed as JSON, because their `Debug` hides the text.
+fn telegram(payload: &[u8]) -> Result<Vec<String>> {
+    // An update does not say which bot it was for, so nothing here counts as a mention of it.
+    Ok(match Decoder::new(Account::new("bot")).decode(payload)? {
+        Decoded::Events(events) => {
+            events.iter().map(serde_json::to_string).collect::<Result<_, _>>()?
+        }
+        Decoded::Vote(vote) => {
+            let vote = serde_json::to_string(&vote)?;
+            vec![format!("a vote, whose chat only the bot that sent the poll knows: {vote}")]
+        }
+        Decoded::Ignored(kind) => {
+            vec![format!("no event: the transport does not ask for `{kind}`")]
+        }
+        other => bail!("there is no way to show {other:?}"),
+    })
+}

@@ -56,6 +56,13 @@ pub trait Transport: Send + Sync + 'static {
         Box::pin(ready(web::status(StatusCode::NOT_FOUND)))
     }
 
+    /// For a thread or topic, the id of the chat that it is part of, which has no parent itself.
+    /// Threads share that chat's rate, and are blocked or allowed with it.
+    fn parent_chat<'a>(&self, chat: &'a str) -> Option<&'a str> {
+        let _ = chat;
+        None
+    }
+
     /// Makes one attempt, bounded in time, to send content that fits the capabilities.
     fn send<'a>(
         &'a self,

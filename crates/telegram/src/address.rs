@@ -73,6 +73,11 @@ impl Address {
     }
 }
 
+/// The chat that a topic is in. Telegram counts a group's rate across all its topics.
+pub(crate) fn parent_of(address: &str) -> Option<&str> {
+    address.split_once("/topic:").map(|(chat, _)| chat)
+}
+
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.chat.0.fmt(f)?;

@@ -149,6 +149,10 @@ impl Transport for Telegram {
         })
     }
 
+    fn parent_chat<'a>(&self, chat: &'a str) -> Option<&'a str> {
+        crate::address::parent_of(chat)
+    }
+
     fn send<'a>(
         &'a self,
         host: &'a Arc<dyn Host>,

@@ -1,0 +1,191 @@
+//! Starting and stopping.
+
+use std::time::Duration;
+
+use botmesh_internal::records::FORMAT;
+use botmesh_spi::{
+    Id,
+    store::{Batch, Body, Key, Kind, Record, Store, Written},
+};
+use futures_util::future::join_all;
+use tokio::time::timeout;
+
+use crate::{
+    Bot, Error, Event,
+    engine::{Engine, read},
+    server::Server,
+};
+
+const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+
+/// How long `/readyz` waits for the store.
+const READY_TIMEOUT: Duration = Duration::from_secs(2);
+
+impl Bot {
+    /// Starts the bot, and stops it again on Ctrl-C or SIGTERM. A second signal cuts the stop short.
+    /// It also returns if something else stops the bot.
+    pub async fn run(&self) -> Result<(), Error> {
+        let mut signals = Signals::new().map_err(Error::Signals)?;
+        let needs_http = self.0.transports.iter().any(|transport| !transport.routes().is_empty());
+        let address = self.0.settings.listen.as_deref().or(needs_http.then_some(DEFAULT_ADDRESS));
+        tokio::select! {
+            started = self.start_on(address) => started?,
+            // Nothing has been admitted yet, so there is nothing to wait for.
+            () = signals.next() => return Ok(()),
+        }
+        let mut is_up = self.0.is_up.subscribe();
+        tokio::select! {
+            _ = is_up.wait_for(|is_up| !is_up) => return Ok(()),
+            () = signals.next() => {}
+        }
+        tokio::select! {
+            () = self.stop() => {}
+            () = signals.next() => tracing::warn!("stopping without waiting for running turns"),
+        }
+        Ok(())
+    }
+
+    /// Connects the transports, resumes stored work, and serves HTTP if there is an address to
+    /// [listen](crate::Config::listen) on. If it fails, nothing is left running. If the bot is
+    /// running already, it does nothing.
+    pub async fn start(&self) -> Result<(), Error> {
+        self.start_on(self.0.settings.listen.as_deref()).await
+    }
+
+    async fn start_on(&self, address: Option<&str>) -> Result<(), Error> {
+        let mut server = self.0.server.lock().await;
+        if self.engine().is_some() {
+            return Ok(());
+        }
+        check_format(&*self.0.store).await?;
+        self.0.access.load(&*self.0.store).await?;
+        let engine = Engine::connect(self).await?;
+        if let Some(address) = address {
+            match Server::bind(address).await {
+                Ok((listener, bound)) => {
+                    *self.0.address.lock() = Some(bound);
+                    self.0.engine.store(Some(engine.clone()));
+                    *server = Some(Server::spawn(listener, self.router()));
+                    tracing::info!(address = %bound, "listening");
+                }
+                Err(error) => {
+                    engine.disconnect().await;
+                    return Err(error);
+                }
+            }
+        }
+        self.0.engine.store(Some(engine.clone()));
+        engine.open();
+        self.0.is_up.send_replace(true);
+        self.emit(|| Event::Ready);
+        Ok(())
+    }
+
+    /// Closes intake, gives running turns [time](crate::Config::stop_grace) to finish, and stops the
+    /// transports. The bot can then start again.
+    ///
+    /// Unread messages and queued sends wait in a durable store. With the memory store they are
+    /// answered and sent first. Once begun, the stop goes on even if this future is dropped.
+    pub async fn stop(&self) {
+        self.shut_down(true).await;
+    }
+
+    /// Stops at once, as if the process had been killed: running turns and sends are dropped where they
+    /// are, and listeners are not told.
+    pub async fn abort(&self) {
+        self.shut_down(false).await;
+    }
+
+    async fn shut_down(&self, is_graceful: bool) {
+        let mut server = self.0.server.clone().lock_owned().await;
+        let Some(engine) = self.engine() else { return };
+        let bot = self.clone();
+        let stop = async move {
+            if is_graceful {
+                let grace = bot.0.settings.stop_grace;
+                let _ = timeout(grace, join_all(bot.notify(Event::Stopping))).await;
+                if timeout(grace, engine.drain()).await.is_err() {
+                    tracing::warn!("some turns or sends did not finish in time");
+                }
+            }
+            bot.0.engine.store(None);
+            engine.halt().await;
+            engine.disconnect().await;
+            if let Some(server) = server.take() {
+                server.close().await;
+            }
+            *bot.0.address.lock() = None;
+            let listeners = if is_graceful { bot.notify(Event::Stopped) } else { Vec::new() };
+            // A listener may want to start the bot again.
+            drop(server);
+            join_all(listeners).await;
+            bot.0.is_up.send_replace(bot.engine().is_some());
+        };
+        if let Err(err) = tokio::spawn(stop).await {
+            tracing::error!(%err, "the stop did not complete");
+        }
+    }
+
+    /// Whether the bot is taking events and its store answers. This is what `/readyz` reports.
+    pub async fn is_ready(&self) -> bool {
+        let store_answers = timeout(READY_TIMEOUT, read::record(&*self.0.store, format_key()));
+        self.engine().is_some_and(|engine| engine.is_running())
+            && matches!(store_answers.await, Ok(Ok(_)))
+    }
+}
+
+fn format_key() -> Key {
+    Key::named(&Id::EMPTY, Kind::Setting, "format")
+}
+
+/// Marks a new store with this version's format, and refuses one of a later version.
+async fn check_format(store: &dyn Store) -> Result<(), Error> {
+    loop {
+        match read::value::<u32>(store, format_key()).await? {
+            Some((found, _)) if found > FORMAT => {
+                return Err(Error::NewerData { found, known: FORMAT });
+            }
+            Some(_) => return Ok(()),
+            None => {}
+        }
+        let mut batch = Batch::default();
+        batch.expect(format_key(), None).put(Record::new(format_key(), Body::new(FORMAT)));
+        if store.write(batch).await? == Written::Applied {
+            return Ok(());
+        }
+    }
+}
+
+/// Ctrl-C and SIGTERM, watched from when this is made.
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    fn new() -> std::io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    fn new() -> std::io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}

@@ -1,0 +1,146 @@
+//! The handle to a bot, and what can be done with it from outside a turn.
+
+mod access;
+mod dead_letters;
+mod lifecycle;
+mod listeners;
+
+use std::{fmt, net::SocketAddr, sync::Arc};
+
+pub use access::Subject;
+use arc_swap::ArcSwapOption;
+use botmesh_internal::clock::Clock;
+use botmesh_spi::{Entry, Transport, store::Store};
+pub use dead_letters::{DeadLetter, DeadLetterId, DeadLetterKind};
+use parking_lot::Mutex;
+
+use crate::{
+    Builder, ChatKey, Delivery, Draft, Error, SendError, TurnRecord,
+    builder::Hooks,
+    config::Settings,
+    engine::{
+        AccessLists, Engine, send_outside_turn,
+        transcript::{self, Page},
+    },
+    metrics::Metrics,
+    routing::Routes,
+    server::{self, Server},
+};
+
+/// A bot. This is a handle: clones are cheap and all mean the same bot.
+///
+/// Dropping it does not stop a bot that has started.
+#[derive(Clone)]
+pub struct Bot(pub(crate) Arc<Shared>);
+
+/// What lasts across stops and starts.
+pub(crate) struct Shared {
+    pub(crate) store: Box<dyn Store>,
+    pub(crate) settings: Settings,
+    pub(crate) clock: Clock,
+    pub(crate) transports: Vec<Arc<dyn Transport>>,
+    pub(crate) routes: Routes,
+    pub(crate) hooks: Hooks,
+    pub(crate) metrics: Metrics,
+    pub(crate) access: AccessLists,
+    engine: ArcSwapOption<Engine>,
+    /// Held for the whole of a start or a stop.
+    server: Arc<tokio::sync::Mutex<Option<Server>>>,
+    address: Mutex<Option<SocketAddr>>,
+    /// Whether the bot has started and not finished stopping.
+    is_up: tokio::sync::watch::Sender<bool>,
+}
+
+impl Bot {
+    /// Begins a bot that keeps everything in `store`. It is as durable as that store is.
+    pub fn builder(store: impl Store) -> Builder {
+        Builder::new(Box::new(store))
+    }
+
+    pub(crate) fn new(
+        store: Box<dyn Store>,
+        settings: Settings,
+        clock: Clock,
+        transports: Vec<Arc<dyn Transport>>,
+        routes: Routes,
+        hooks: Hooks,
+    ) -> Self {
+        let (access, engine, server, address, is_up) = Default::default();
+        let metrics = Metrics::new();
+        Self(Arc::new(Shared {
+            store,
+            settings,
+            clock,
+            transports,
+            routes,
+            hooks,
+            metrics,
+            access,
+            engine,
+            server,
+            address,
+            is_up,
+        }))
+    }
+
+    pub(crate) fn engine(&self) -> Option<Arc<Engine>> {
+        self.0.engine.load_full()
+    }
+
+    /// Sends to any chat, behind whatever is already queued for it.
+    ///
+    /// This is not part of any turn. Give the [`Draft`] an idempotency key if the call may repeat.
+    pub async fn send(
+        &self,
+        chat: &ChatKey,
+        draft: impl Into<Draft>,
+    ) -> Result<Delivery, SendError> {
+        send_outside_turn(&self.engine().ok_or(SendError::NotRunning)?, chat, draft.into()).await
+    }
+
+    /// The newest `limit` rows of a chat's transcript, oldest first. For the page before that, pass
+    /// the first row's `seq` as `before`.
+    pub async fn transcript(
+        &self,
+        chat: &ChatKey,
+        before: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<Entry>, Error> {
+        Ok(transcript::page(&*self.0.store, chat, Page::Before(before), limit).await?)
+    }
+
+    /// The newest `limit` finished turns of a chat, oldest first. For the page before that, pass the
+    /// first one's `number` as `before`.
+    pub async fn turns(
+        &self,
+        chat: &ChatKey,
+        before: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<TurnRecord>, Error> {
+        Ok(transcript::turns(&*self.0.store, chat, before, limit).await?)
+    }
+
+    /// The bot's counters, in Prometheus's text format.
+    pub fn metrics(&self) -> String {
+        self.0.metrics.render()
+    }
+
+    /// The transports' routes with `/healthz` and `/readyz`, to merge into the application's own
+    /// server. Until the bot [starts](Self::start), the transports' answer 503.
+    pub fn router(&self) -> axum::Router {
+        server::router(self)
+    }
+
+    /// The address that the bot is serving on, if it is.
+    pub fn local_addr(&self) -> Option<SocketAddr> {
+        *self.0.address.lock()
+    }
+}
+
+impl fmt::Debug for Bot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let transports: Vec<_> =
+            self.0.transports.iter().map(|transport| transport.name()).collect();
+        f.debug_struct("Bot").field("transports", &transports).finish_non_exhaustive()
+    }
+}

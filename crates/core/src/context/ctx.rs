@@ -1,0 +1,146 @@
+//! The half of the context that acts.
+
+use std::{fmt, ops::Deref, sync::Arc};
+
+use botmesh_spi::{Content, Id, Presence, Text};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Turn, ValuesMut, View, decode, encode};
+use crate::{Bot, Delivery, Draft, Outcome, SendError, engine::Space};
+
+/// A [`Turn`], and the means to answer it.
+///
+/// Sends, [`once`](Self::once) and updates are *effects*. They are numbered as they are called and
+/// their outcomes are stored. After a crash the handler runs again from its start, and each effect
+/// that had finished returns its stored outcome without being done again. So a handler should call
+/// the same effects in the same order each time, and put anything else that must not repeat in
+/// `once`.
+pub struct Ctx<S = ()>(Turn<S>);
+
+impl<S> Ctx<S> {
+    pub(crate) fn new(view: View, state: Arc<S>) -> Self {
+        Self(Turn::new(view, state))
+    }
+
+    /// Sends to the turn's chat: a string, [`Markdown`](crate::Markdown), [`Buttons`](crate::Buttons),
+    /// [`Media`](crate::Media), any other [`Content`], or a [`Draft`].
+    ///
+    /// It resolves once the platform has accepted or refused it, or as [`Delivery::Queued`] if that
+    /// takes long. Dropping the future once it has been polled may not stop the send.
+    pub fn reply(
+        &self,
+        draft: impl Into<Draft>,
+    ) -> impl Future<Output = Result<Delivery, SendError>> + Send {
+        let attempt = &self.0.view.attempt;
+        attempt.send(attempt.next_effect(), draft.into())
+    }
+
+    /// Replies, quoting the turn's newest message.
+    pub fn quote(
+        &self,
+        draft: impl Into<Draft>,
+    ) -> impl Future<Output = Result<Delivery, SendError>> + Send {
+        self.reply(draft.into().quoting(&self.message().id))
+    }
+
+    /// Reacts to the turn's newest message.
+    pub fn react(&self, emoji: &str) -> impl Future<Output = Result<Delivery, SendError>> + Send {
+        self.reply(Content::Reaction { target: self.message().id.clone(), emoji: emoji.to_owned() })
+    }
+
+    /// Replaces the text of a message that the bot sent, given its [ref](Delivery::id).
+    pub fn edit(
+        &self,
+        message: impl Into<Id>,
+        text: impl Into<Text>,
+    ) -> impl Future<Output = Result<Delivery, SendError>> + Send {
+        self.reply(Content::Edit { target: message.into(), text: text.into() })
+    }
+
+    /// Deletes a message, given its ref.
+    pub fn delete(
+        &self,
+        message: impl Into<Id>,
+    ) -> impl Future<Output = Result<Delivery, SendError>> + Send {
+        self.reply(Content::Delete { target: message.into() })
+    }
+
+    /// Shows that the bot is typing, if the channel can. A slow handler does this by itself.
+    pub async fn typing(&self) {
+        self.0.view.attempt.show_typing().await;
+    }
+
+    /// Marks the turn's messages as read, if the channel can.
+    pub async fn mark_read(&self) {
+        self.0.view.attempt.presence(Presence::Read(&self.message().id)).await;
+    }
+
+    /// Does outside work, and stores its result so that it is not done again when the turn resumes
+    /// after a crash or is retried. An error is not stored.
+    ///
+    /// The work can still repeat if the process dies while it is under way. Where that matters, pass
+    /// the turn's [id](Turn::id) to the other system as an idempotency key.
+    ///
+    /// ```
+    /// # use botmesh_core::prelude::*;
+    /// # async fn refund(order: u32, idempotency_key: &str) -> Outcome<u32> { Ok(2400) }
+    /// async fn confirm(ctx: Ctx) -> Outcome {
+    ///     let pence = ctx.once("refund", refund(48812, ctx.id())).await?;
+    ///     ctx.reply(format!("Refunded {pence}p.")).await?;
+    ///     Ok(())
+    /// }
+    /// ```
+    pub fn once<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        work: impl Future<Output = Outcome<T>>,
+    ) -> impl Future<Output = Outcome<T>> {
+        let attempt = &self.0.view.attempt;
+        let effect = attempt.next_effect();
+        async move {
+            let work = async { Ok(encode(name, &work.await?)?) };
+            Ok(decode(name, &attempt.once(effect, name, work).await?)?)
+        }
+    }
+
+    /// What is stored about the sender, in every chat.
+    pub fn profile(&self) -> ValuesMut<'_> {
+        ValuesMut::new(&self.0.view.attempt, Space::Profile)
+    }
+
+    /// What is stored about the chat.
+    pub fn chat_state(&self) -> ValuesMut<'_> {
+        ValuesMut::new(&self.0.view.attempt, Space::Chat)
+    }
+
+    /// Hands the turn to the next matching handler once this one returns.
+    pub fn pass(&self) {
+        self.0.view.attempt.pass();
+    }
+
+    /// The bot, for what lies outside this turn. What is done through it is not an effect, so it
+    /// repeats if the turn does.
+    pub fn bot(&self) -> &Bot {
+        &self.0.view.attempt.engine.bot
+    }
+}
+
+impl<S> Deref for Ctx<S> {
+    type Target = Turn<S>;
+
+    fn deref(&self) -> &Turn<S> {
+        &self.0
+    }
+}
+
+impl<S> Clone for Ctx<S> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<S> fmt::Debug for Ctx<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Ctx").field(&self.0).finish()
+    }
+}

@@ -1,0 +1,44 @@
+//! What handlers are given: a [`Turn`] to read, and a [`Ctx`] that can also act.
+
+mod ctx;
+mod turn;
+mod values;
+
+use std::sync::Arc;
+
+use botmesh_internal::records::Json;
+pub use ctx::Ctx;
+use serde::{Serialize, de::DeserializeOwned};
+pub use turn::Turn;
+pub use values::{Values, ValuesMut};
+
+use crate::{Error, engine::Attempt, routing::Route};
+
+/// An attempt at a turn, as one hook or handler sees it.
+#[derive(Clone)]
+#[expect(missing_debug_implementations, reason = "it cannot be named outside this crate")]
+pub struct View {
+    pub(crate) attempt: Arc<Attempt>,
+    pub(crate) text: Arc<str>,
+    pub(crate) route: Option<Arc<Route>>,
+}
+
+impl View {
+    /// The text that triggers see.
+    pub(crate) fn trigger_text(&self) -> &str {
+        self.attempt.chat.account.without_mention(&self.text)
+    }
+}
+
+// serde's own messages can quote the value, which may be what a user wrote.
+fn bad_value<T: ?Sized>(name: &str) -> Error {
+    Error::Value { name: name.to_owned(), wanted: std::any::type_name::<T>() }
+}
+
+pub(crate) fn encode<T: Serialize + ?Sized>(name: &str, value: &T) -> Result<Json, Error> {
+    serde_json::value::to_raw_value(value).map(Json::from).map_err(|_| bad_value::<T>(name))
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(name: &str, json: &Json) -> Result<T, Error> {
+    serde_json::from_str(json.get()).map_err(|_| bad_value::<T>(name))
+}

@@ -1,0 +1,172 @@
+//! The half of the context that only reads.
+
+use std::{fmt, sync::Arc};
+
+use botmesh_spi::{Attachment, Entry, Message, MessageKind, Sender};
+use bytes::Bytes;
+
+use super::{Values, View};
+use crate::{
+    ChatKey, Error, UserKey,
+    engine::{Space, transcript},
+    routing::Parsed,
+};
+
+/// Everything that one sender wrote before they went quiet. It can be read, and nothing more: this
+/// is what a [`plan`](crate::plan) gets. `S` is the application's [state](crate::Builder::state).
+///
+/// Reads wait out a failing store instead of returning its error.
+pub struct Turn<S = ()> {
+    pub(super) view: View,
+    state: Arc<S>,
+}
+
+impl<S> Turn<S> {
+    pub(crate) fn new(view: View, state: Arc<S>) -> Self {
+        Self { view, state }
+    }
+
+    /// The texts and captions of its messages, joined by line breaks, as the before hooks left them.
+    /// For a tap, the button's label if the platform gives it.
+    pub fn text(&self) -> &str {
+        &self.view.text
+    }
+
+    /// Its messages, oldest first. There is at least one.
+    pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> + ExactSizeIterator {
+        self.view.attempt.messages.iter().map(|inbound| &inbound.message)
+    }
+
+    /// Its newest message, whose `id` is the platform's own ref.
+    pub fn message(&self) -> &Message {
+        &self.view.attempt.newest().message
+    }
+
+    /// The kind of its newest message. A numbered menu's answer counts as a tap.
+    pub fn kind(&self) -> MessageKind {
+        if self.tap().is_some() { MessageKind::Tap } else { self.message().kind() }
+    }
+
+    /// The files of all its messages.
+    pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
+        self.messages().flat_map(Message::attachments)
+    }
+
+    /// The id of the button, list row or numbered choice that was picked. It comes from the user's
+    /// device, so check it like any other input.
+    pub fn tap(&self) -> Option<&str> {
+        self.view.attempt.tap()
+    }
+
+    /// What follows the command, trimmed. It is empty if the turn is not a command.
+    pub fn args(&self) -> &str {
+        let attempt = &self.view.attempt;
+        let prefix = &attempt.engine.settings().command_prefix;
+        let parsed = attempt.command.and_then(|_| Parsed::new(self.text(), prefix));
+        parsed.map_or("", |parsed| parsed.args)
+    }
+
+    /// A group of the regex that triggered this handler, counted from one.
+    pub fn capture(&self, group: usize) -> Option<&str> {
+        let regex = self.view.route.as_ref()?.regex()?;
+        Some(regex.captures(self.view.trigger_text())?.get(group)?.as_str())
+    }
+
+    /// Its id, which no other turn has. It stays the same after a crash or a retry, so it serves as
+    /// an idempotency key for the application's own calls.
+    pub fn id(&self) -> &str {
+        &self.view.attempt.id
+    }
+
+    /// Its chat.
+    pub fn chat(&self) -> &ChatKey {
+        &self.view.attempt.chat.key
+    }
+
+    /// Its sender's key.
+    pub fn user(&self) -> UserKey {
+        self.view.attempt.user()
+    }
+
+    /// Its sender's name, language and ids.
+    pub fn sender(&self) -> &Sender {
+        &self.view.attempt.newest().sender
+    }
+
+    /// Whether its chat is a group.
+    pub fn is_group(&self) -> bool {
+        self.view.attempt.is_group
+    }
+
+    /// Whether it is its sender's first turn, in any chat.
+    pub fn is_first_contact(&self) -> bool {
+        self.view.attempt.first_contact
+    }
+
+    /// Whether it is the new text of a message that had been answered.
+    pub fn is_edit(&self) -> bool {
+        self.view.attempt.newest().is_edit
+    }
+
+    /// The application's state.
+    pub fn state(&self) -> &S {
+        &self.state
+    }
+
+    /// What is stored about its sender, in every chat.
+    pub fn profile(&self) -> Values<'_> {
+        Values::new(&self.view.attempt, Space::Profile)
+    }
+
+    /// What is stored about its chat.
+    pub fn chat_state(&self) -> Values<'_> {
+        Values::new(&self.view.attempt, Space::Chat)
+    }
+
+    /// Up to `limit` of the latest things said in the chat outside this turn, oldest first. Unread,
+    /// cancelled and deleted messages and failed sends are left out.
+    pub async fn history(&self, limit: usize) -> Vec<Entry> {
+        let attempt = &self.view.attempt;
+        let read = || {
+            transcript::conversation(
+                attempt.engine.store(),
+                &attempt.chat.key,
+                attempt.number,
+                limit,
+            )
+        };
+        attempt.chat.patiently(&attempt.engine, read).await
+    }
+
+    /// Fetches a file, up to [`Config::max_download_bytes`](crate::Config::max_download_bytes).
+    pub async fn download(&self, attachment: &Attachment) -> Result<Bytes, Error> {
+        let attempt = &self.view.attempt;
+        let max_bytes = attempt.engine.settings().max_download_bytes;
+        let account = &attempt.chat.account;
+        let channel = &account.channel;
+        (channel.transport.download(
+            &channel.host,
+            &account.id,
+            &attempt.address,
+            attachment,
+            max_bytes,
+        ))
+        .await
+        .map_err(|error| Error::Transport { transport: channel.name.clone(), error })
+    }
+}
+
+impl<S> Clone for Turn<S> {
+    fn clone(&self) -> Self {
+        Self::new(self.view.clone(), self.state.clone())
+    }
+}
+
+impl<S> fmt::Debug for Turn<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Turn")
+            .field("id", &self.id())
+            .field("chat", self.chat())
+            .finish_non_exhaustive()
+    }
+}

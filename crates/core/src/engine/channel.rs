@@ -1,0 +1,101 @@
+//! A started transport, and the accounts that it serves.
+
+use std::sync::Arc;
+
+use botmesh_internal::turns::Window;
+use botmesh_spi::{self as spi, Capabilities, Host, Id, Presence, Rates, Transport};
+
+use super::{Engine, host::EngineHost, outbox::Gate};
+use crate::{BuildError, Error, metrics::Counters};
+
+pub(crate) struct Channel {
+    pub(crate) name: Id,
+    pub(crate) transport: Arc<dyn Transport>,
+    pub(crate) host: Arc<dyn Host>,
+    pub(super) capabilities: Capabilities,
+    pub(super) window: Window,
+    pub(super) counters: Counters,
+}
+
+pub(crate) struct Account {
+    pub(crate) id: Id,
+    pub(crate) channel: Arc<Channel>,
+    pub(super) handle: Option<String>,
+    pub(super) gate: Gate,
+}
+
+impl Engine {
+    pub(super) async fn start_channel(&mut self, index: usize) -> Result<(), Error> {
+        let shared = &self.bot.0;
+        let transport = shared.transports[index].clone();
+        let name = Id::from(transport.name());
+        let mut capabilities = transport.capabilities();
+        if !shared.settings.pacing {
+            capabilities.rates = Rates::default();
+        }
+        let host: Arc<dyn Host> = Arc::new(EngineHost { bot: self.bot.clone(), index });
+        let accounts = (transport.start(&host, &shared.routes.commands()).await)
+            .map_err(|error| Error::Transport { transport: name.clone(), error })?;
+
+        let (window, counters) = (shared.settings.window(&name), shared.metrics.of(&name));
+        let channel = Arc::new(Channel { name, transport, host, capabilities, window, counters });
+        self.channels.push((channel.clone(), Default::default()));
+        for spi::Account { id, handle, .. } in accounts {
+            let name = &channel.name;
+            if [name, &id].iter().any(|part| part.is_empty() || part.contains('/')) {
+                let problem = format!("a transport and its account {id:?} need names without `/`");
+                return Err(BuildError::option(name, problem).into());
+            }
+            if self.account(name, &id).is_some() {
+                return Err(
+                    BuildError::option(name, format!("the account {id} is added twice")).into()
+                );
+            }
+            let account =
+                Account { id: id.clone(), channel: channel.clone(), handle, gate: Gate::default() };
+            self.channels[index].1.insert(id, Arc::new(account));
+        }
+        Ok(())
+    }
+}
+
+impl Account {
+    /// The store's owner for the chat or user with this id.
+    pub(super) fn owner(&self, id: &str) -> Id {
+        crate::ChatKey::new(&self.channel.name, &self.id, id).0
+    }
+
+    /// `text` without an `@name` of this account at either end.
+    pub(crate) fn without_mention<'a>(&self, text: &'a str) -> &'a str {
+        let Some(handle) = &self.handle else { return text };
+        let is_mention = |word: &str| {
+            let name = word.trim_end_matches([',', ':']).strip_prefix('@');
+            name.is_some_and(|name| name.eq_ignore_ascii_case(handle))
+        };
+        let trimmed = text.trim();
+        match (trimmed.split_once(char::is_whitespace), trimmed.rsplit_once(char::is_whitespace)) {
+            (Some((first, rest)), _) if is_mention(first) => rest.trim_start(),
+            (_, Some((rest, last))) if is_mention(last) => rest.trim_end(),
+            _ => text,
+        }
+    }
+
+    /// Shows typing or a read mark if the channel can. This is never worth failing over.
+    pub(super) async fn presence(&self, address: &str, presence: Presence<'_>) {
+        let Channel { transport, capabilities, counters, .. } = &*self.channel;
+        let supported = match presence {
+            Presence::Read(_) => capabilities.read_marks,
+            _ => capabilities.typing.is_some(),
+        };
+        if !supported {
+            return;
+        }
+        if self.gate.is_down() {
+            tracing::debug!("presence skipped while disconnected");
+            counters.presence_skipped.inc();
+        } else if let Err(err) = transport.presence(&self.id, address, presence).await {
+            tracing::debug!(%err, "presence failed");
+            counters.presence_skipped.inc();
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Turns and sends that were given up on: burying them, and what an operator can do about them.
+
+use std::sync::Arc;
+
+use botmesh_internal::records::{Dead, DeadWork, Queued};
+use botmesh_spi::store::{Batch, Body, Kind, Record, Store, Written};
+
+use super::{
+    Engine,
+    chat::{Chat, Committed, Locked},
+    read,
+};
+use crate::{ChatKey, DeadLetterId, Error, Event};
+
+impl Locked<'_> {
+    pub(super) fn bury(&mut self, id: &DeadLetterId, reason: &str, work: DeadWork) {
+        let dead = Dead { chat: self.owner().clone(), reason: reason.to_owned(), work };
+        self.batch.put(Record::new(id.key(), Body::new(dead)));
+    }
+}
+
+impl Chat {
+    pub(super) fn announce_dead(&self, engine: &Engine, id: DeadLetterId) {
+        self.account.channel.counters.dead_letters.inc();
+        engine.bot.emit(|| Event::DeadLetter(id));
+    }
+}
+
+async fn find(store: &dyn Store, id: &DeadLetterId) -> Result<(Dead, u64), Error> {
+    read::value(store, id.key()).await?.ok_or_else(|| Error::NoDeadLetter(id.clone()))
+}
+
+pub(crate) async fn retry(engine: &Arc<Engine>, id: &DeadLetterId) -> Result<(), Error> {
+    loop {
+        let (dead, version) = find(engine.store(), id).await?;
+        let key = ChatKey(dead.chat);
+        let chat = engine.chat(&key).ok_or(Error::UnknownAccount(key))?;
+        let mut locked = chat.lock(engine).await?;
+        locked.batch.expect(id.key(), Some(version)).delete(id.key());
+        match dead.work {
+            DeadWork::Turn(mut sealed) => {
+                let head = &mut locked.edit().head;
+                let record = Arc::make_mut(&mut sealed);
+                (record.retries, record.retried_at_seq) = (record.retries + 1, head.last_seq);
+                head.sealed.push(sealed);
+            }
+            DeadWork::Send(parts) => {
+                for Queued { outbound, part, turn, quote, bulk, .. } in parts {
+                    locked.push_queued(Queued {
+                        part,
+                        turn,
+                        quote,
+                        bulk,
+                        ..Queued::new(outbound, locked.now)
+                    });
+                }
+            }
+        }
+        if locked.commit().await? == Committed::Done {
+            return Ok(());
+        }
+    }
+}
+
+pub(crate) async fn discard(store: &dyn Store, id: &DeadLetterId) -> Result<(), Error> {
+    let (dead, version) = find(store, id).await?;
+    let mut batch = Batch::default();
+    batch.expect(id.key(), Some(version)).delete(id.key());
+    if let DeadWork::Turn(sealed) = dead.work {
+        for Record { key, .. } in read::all(store, &dead.chat, Kind::Effect).await? {
+            if key.seq == sealed.number {
+                batch.delete(key);
+            }
+        }
+    }
+    match store.write(batch).await? {
+        Written::Applied => Ok(()),
+        Written::Rejected(_) => Err(Error::NoDeadLetter(id.clone())),
+    }
+}

@@ -1,0 +1,155 @@
+//! The engine as a transport sees it.
+
+use std::{sync::Arc, time::Duration};
+
+use botmesh_spi::{
+    Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Note, TransportError,
+    store::{Batch, Body, Key, Kind, Record, StoreError, Written},
+};
+use bytes::Bytes;
+
+use super::{
+    Engine, read,
+    transcript::{self, Page},
+};
+use crate::{Bot, ChatKey, Error};
+
+/// How many rows `follow` returns at a time.
+const FOLLOW_PAGE: usize = 100;
+
+pub(super) struct EngineHost {
+    pub(super) bot: Bot,
+    /// Which of the bot's transports this is for.
+    pub(super) index: usize,
+}
+
+impl EngineHost {
+    fn name(&self) -> &str {
+        self.bot.0.transports[self.index].name()
+    }
+
+    fn engine(&self) -> Result<Arc<Engine>, HostError> {
+        self.bot.engine().filter(|engine| engine.is_running()).ok_or(HostError::Stopping)
+    }
+
+    fn key(&self, note: Note<'_>) -> Key {
+        let owner = ChatKey::new(self.name(), note.account, note.chat.unwrap_or_default());
+        Key::named(&owner.0, Kind::Note, note.name)
+    }
+
+    fn record(&self, note: Note<'_>, value: Bytes) -> Record {
+        Record::new(self.key(note), Body::new(Blob(value))).version(read::random_version())
+    }
+
+    async fn write(&self, batch: Batch) -> Result<Written, HostError> {
+        self.bot.0.store.write(batch).await.map_err(logged)
+    }
+}
+
+fn logged(err: StoreError) -> HostError {
+    tracing::error!(%err, "the store failed a transport");
+    HostError::Store
+}
+
+impl Host for EngineHost {
+    fn admit(&self, events: Vec<Event>) -> BoxFuture<'_, Result<(), HostError>> {
+        Box::pin(async { self.engine()?.admit(self.index, events).await })
+    }
+
+    fn report(&self, error: TransportError) {
+        self.bot.report(Error::Transport { transport: self.name().into(), error }.into(), None);
+    }
+
+    fn connection(&self, account: &str, state: Connection) {
+        let transport = self.name();
+        if let Some(engine) = self.bot.engine()
+            && let Some(account) = engine.account(transport, account)
+        {
+            account.set_available(&engine, state == Connection::Connected);
+        }
+        tracing::info!(transport, account, ?state, "the connection changed");
+        let (transport, account) = (transport.into(), account.into());
+        self.bot.emit(|| crate::Event::Connection { transport, account, state });
+    }
+
+    fn load<'a>(&'a self, note: Note<'a>) -> BoxFuture<'a, Result<Option<Bytes>, HostError>> {
+        Box::pin(async move {
+            let found = read::value(&*self.bot.0.store, self.key(note)).await.map_err(logged)?;
+            Ok(found.map(|(Blob(value), _)| value))
+        })
+    }
+
+    fn save<'a>(
+        &'a self,
+        note: Note<'a>,
+        value: Bytes,
+        lifetime: Option<Duration>,
+    ) -> BoxFuture<'a, Result<(), HostError>> {
+        Box::pin(async move {
+            let expiry = lifetime.map(|lifetime| self.bot.0.clock.now() + lifetime);
+            let mut batch = Batch::default();
+            batch.put(self.record(note, value).due(expiry));
+            self.write(batch).await.map(drop)
+        })
+    }
+
+    fn load_or_save<'a>(
+        &'a self,
+        note: Note<'a>,
+        value: Bytes,
+    ) -> BoxFuture<'a, Result<Bytes, HostError>> {
+        Box::pin(async move {
+            loop {
+                if let Some(saved) = self.load(note).await? {
+                    return Ok(saved);
+                }
+                let mut batch = Batch::default();
+                batch.expect(self.key(note), None).put(self.record(note, value.clone()));
+                if self.write(batch).await? == Written::Applied {
+                    return Ok(value);
+                }
+            }
+        })
+    }
+
+    fn history<'a>(
+        &'a self,
+        account: &'a str,
+        chat: &'a str,
+        before: Option<u64>,
+        limit: usize,
+    ) -> BoxFuture<'a, Result<Vec<Entry>, HostError>> {
+        Box::pin(async move {
+            let chat = ChatKey::new(self.name(), account, chat);
+            transcript::page(&*self.bot.0.store, &chat, Page::Before(before), limit)
+                .await
+                .map_err(logged)
+        })
+    }
+
+    fn follow<'a>(
+        &'a self,
+        account: &'a str,
+        chat: &'a str,
+        after: u64,
+    ) -> BoxFuture<'a, Result<Vec<Entry>, HostError>> {
+        Box::pin(async move {
+            let engine = self.engine()?;
+            let account = engine.account(self.name(), account).ok_or(HostError::Stopping)?;
+            loop {
+                let chat = engine.locate(account, chat).await.map_err(logged)?.chat;
+                let changed = chat.changed.notified();
+                if !engine.is_running() {
+                    return Err(HostError::Stopping);
+                }
+                let page =
+                    transcript::page(engine.store(), &chat.key, Page::After(after), FOLLOW_PAGE);
+                let entries = page.await.map_err(logged)?;
+                if !entries.is_empty() {
+                    return Ok(entries);
+                }
+                changed.await;
+            }
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Stores messages, and their edits and deletes.
+
+use std::sync::Arc;
+
+use botmesh_internal::records::{Waiting, stable_hash};
+use botmesh_spi::{
+    Entry, Event, Id, Inbound, Message, Said, Status,
+    store::{Key, Kind, StoreError},
+};
+
+use super::{Known, Stored, seen};
+use crate::{
+    engine::{
+        chat::{Locked, Unread},
+        read,
+    },
+    routing::Reading,
+};
+
+impl Locked<'_> {
+    pub(super) fn store_message(
+        &mut self,
+        event: &Event,
+        message: &Message,
+        known: &Known,
+    ) -> Stored {
+        let (seq, stored) =
+            self.accept(event, Inbound::new(known.person.sender.clone(), message.clone()));
+        self.remember(seen::MESSAGE, &message.id, seq);
+        stored
+    }
+
+    pub(super) fn store_agent_message(
+        &mut self,
+        event: &Event,
+        message: &Message,
+        known: &Known,
+    ) -> Stored {
+        let sender = event.sender.as_ref().map(|sender| known.describe(sender)).unwrap_or_default();
+        let seq = self.append(
+            Status::Sent,
+            Said::Agent(Arc::new(Inbound::new(sender, message.clone()))),
+            None,
+        );
+        self.describe_chat(event);
+        self.remember(seen::MESSAGE, &message.id, seq);
+        Stored::AgentMessage
+    }
+
+    fn describe_chat(&mut self, event: &Event) {
+        let head = &mut self.edit().head;
+        head.kind = event.chat.kind;
+        if let Some(title) = &event.chat.title
+            && head.title.as_deref() != Some(title)
+        {
+            head.title = Some(title.as_str().into());
+        }
+    }
+
+    /// Puts a message in the inbox, or straight in the transcript if it will not be answered.
+    fn accept(&mut self, event: &Event, inbound: Inbound) -> (u64, Stored) {
+        self.describe_chat(event);
+        let inbound = Arc::new(inbound);
+        let reading = self.engine.bot.0.routes.read(&inbound, self.chat.account.handle.as_deref());
+        let stored = Stored::Message { unknown_command: reading == Reading::UnknownCommand };
+        if reading == Reading::NotForUs {
+            return (self.append(Status::Ignored, Said::User(inbound), None), stored);
+        }
+        if self.inbox().of(&inbound.sender.id).len() >= self.engine.settings().max_unread {
+            return (self.append(Status::Overflow, Said::User(inbound), None), Stored::Overflow);
+        }
+        (self.push_unread(inbound), stored)
+    }
+
+    /// Makes the edited form of a message that a turn has just taken a turn of its own.
+    pub(in crate::engine) fn requeue_as_edit(&mut self, mut inbound: Arc<Inbound>) {
+        Arc::make_mut(&mut inbound).is_edit = true;
+        let seq = self.push_unread(inbound.clone());
+        self.note(seen::MESSAGE, &inbound.message.id, seq);
+    }
+
+    fn push_unread(&mut self, inbound: Arc<Inbound>) -> u64 {
+        let (seq, now) = (self.next_seq(), self.now);
+        self.put_unread(seq, Waiting { inbound, arrived: now, touched: now, revision: 0 });
+        seq
+    }
+
+    fn find_unread(&self, id: &Id) -> Option<Unread> {
+        self.inbox().iter().find(|unread| !id.is_empty() && unread.item.message.id == *id).cloned()
+    }
+
+    pub(super) async fn store_edit(
+        &mut self,
+        event: &Event,
+        message: &Message,
+        known: &Known,
+    ) -> Result<Stored, StoreError> {
+        let revision = match event.id.is_empty() {
+            true => Id::of(format_args!("{:x}", stable_hash(&[message.text.as_bytes()]))),
+            false => event.id.clone(),
+        };
+        if !message.id.is_empty() {
+            self.remember(seen::EVENT, &Id::of(format_args!("{}@{revision}", message.id)), 0);
+        }
+
+        if let Some(Unread { seq, arrived, revision, item, .. }) = self.find_unread(&message.id) {
+            if item.message.text == message.text {
+                return Ok(Stored::Nothing);
+            }
+            let mut inbound = Arc::unwrap_or_clone(item);
+            // Some platforms send only the new text, so the rest of the original is kept.
+            inbound.message.text.clone_from(&message.text);
+            inbound.message.mentions.clone_from(&message.mentions);
+            inbound.message.mentions_bot = message.mentions_bot;
+            let (inbound, touched) = (Arc::new(inbound), self.now);
+            self.put_unread(seq, Waiting { inbound, arrived, touched, revision: revision + 1 });
+            return Ok(Stored::News);
+        }
+
+        if self.answered(&message.id).await?.as_ref().map_or("", Entry::text) == message.text {
+            return Ok(Stored::Nothing);
+        }
+        let sender = event.sender.as_ref().map(|sender| known.describe(sender)).unwrap_or_default();
+        let mut inbound = Inbound::new(sender, message.clone());
+        inbound.is_edit = true;
+        let (seq, stored) = self.accept(event, inbound);
+        // The next edit is compared with this one.
+        self.note(seen::MESSAGE, &message.id, seq);
+        Ok(if matches!(stored, Stored::Overflow) { stored } else { Stored::News })
+    }
+
+    /// The latest transcript row of the message with this id, if the id is still remembered.
+    async fn answered(&self, id: &Id) -> Result<Option<Entry>, StoreError> {
+        let store = self.engine.store();
+        let Some((seq, _)) = read::value(store, seen::key(self.owner(), seen::MESSAGE, id)).await?
+        else {
+            return Ok(None);
+        };
+        let entry = read::value(store, Key::numbered(self.owner(), Kind::Message, seq)).await?;
+        Ok(entry.map(|(entry, _)| entry))
+    }
+
+    pub(super) fn store_delete(&mut self, id: &Id) {
+        if let Some(unread) = self.find_unread(id) {
+            self.edit().inbox.remove(&unread.item.sender.id, unread.seq);
+            self.file_unread(&unread, Status::Deleted, None);
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! From a transport's event to a stored one: identity, own messages, echoes, access, dedupe, store.
+
+mod echo;
+mod link;
+mod messages;
+mod people;
+pub(super) mod seen;
+
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+use botmesh_spi::{
+    ChatKind, Event, EventKind, HostError, Id, Origin, Part, Progress, Receipt,
+    store::{Body, Key, Kind, Record, StoreError},
+};
+pub(super) use echo::EchoFilter;
+use foldhash::HashMap;
+use futures_util::future::join_all;
+pub(super) use link::link_chat;
+pub(super) use people::Known;
+
+use super::{
+    Account, Engine,
+    chat::{Committed, Locked},
+    read,
+};
+use crate::{Event as BotEvent, metrics::Dropped};
+
+const MAX_ID_BYTES: usize = 512;
+
+/// What storing an event turned out to mean, to be told once it is committed.
+enum Stored {
+    Message {
+        unknown_command: bool,
+    },
+    Overflow,
+    AgentMessage,
+    /// Anything else that listeners should hear of.
+    News,
+    /// It changed nothing.
+    Nothing,
+}
+
+impl Engine {
+    pub(super) async fn admit(
+        self: &Arc<Self>,
+        channel: usize,
+        events: Vec<Event>,
+    ) -> Result<(), HostError> {
+        // Taken before the check, so that a stop either refuses this call or waits for it.
+        let _under_way = self.intake.token();
+        if !self.is_running() {
+            return Err(HostError::Stopping);
+        }
+        let has_messages = events.iter().any(|event| matches!(event.kind, EventKind::Message(_)));
+        if has_messages && self.backlog.load(Relaxed) >= self.settings().max_backlog {
+            return Err(HostError::Backlog);
+        }
+        let stored = match events.as_slice() {
+            [event] => self.admit_one(channel, event).await,
+            events => Box::pin(self.admit_by_chat(channel, events)).await,
+        };
+        stored.map_err(|err| {
+            tracing::error!(%err, transport = %self.channel(channel).name, "cannot store an event");
+            HostError::Store
+        })
+    }
+
+    /// Keeps each chat's events in order, and lets different chats share a commit.
+    async fn admit_by_chat(
+        self: &Arc<Self>,
+        channel: usize,
+        events: &[Event],
+    ) -> Result<(), StoreError> {
+        let mut chats = Vec::<Vec<&Event>>::new();
+        let mut places = HashMap::default();
+        for event in events {
+            let place = *places.entry((&event.account, &event.chat.id)).or_insert(chats.len());
+            chats.resize_with(chats.len().max(place + 1), Vec::new);
+            chats[place].push(event);
+        }
+        let in_order = async |events: Vec<&Event>| {
+            for event in events {
+                self.admit_one(channel, event).await?;
+            }
+            Ok(())
+        };
+        join_all(chats.into_iter().map(in_order).collect::<Vec<_>>()).await.into_iter().collect()
+    }
+
+    async fn admit_one(self: &Arc<Self>, channel: usize, event: &Event) -> Result<(), StoreError> {
+        let (channel, accounts) = &self.channels[channel];
+        let account =
+            accounts.get(&event.account).ok_or("its account is not one of the transport's");
+        let account = match account.and_then(|account| check(event).map(|()| account)) {
+            Ok(account) => account,
+            Err(breach) => {
+                channel.counters.dropped(Dropped::Invalid);
+                self.bot.report(
+                    format!("{} gave an invalid event: {breach}", channel.name).into(),
+                    None,
+                );
+                return Ok(());
+            }
+        };
+        let is_echo =
+            self.echoes.as_ref().is_some_and(|echoes| echoes.use_up(account, event, self.now()));
+        if is_echo || event.origin == Origin::Bot {
+            channel.counters.dropped(Dropped::Echo);
+            return Ok(());
+        }
+        loop {
+            match self.try_admit(account, event).await? {
+                Some(Ok(())) => return Ok(()),
+                Some(Err(reason)) => break channel.counters.dropped(reason),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns `None` if something changed and it has to start over.
+    async fn try_admit(
+        self: &Arc<Self>,
+        account: &Arc<Account>,
+        event: &Event,
+    ) -> Result<Option<Result<(), Dropped>>, StoreError> {
+        let mut locked = self.locate(account, &event.chat.id).await?;
+        if !event.chat.aliases.iter().all(|id| locked.is_called(id)) {
+            drop(locked);
+            Box::pin(link_chat(self, account, &event.chat.id, &event.chat.aliases)).await?;
+            return Ok(None);
+        }
+        let known = match &event.sender {
+            Some(sender) => Some(locked.identify(sender).await?),
+            None => None,
+        };
+        if !locked.may_enter(event, known.as_ref()) {
+            return Ok(Some(Err(Dropped::Blocked)));
+        }
+
+        let mut stored = Stored::News;
+        let mut updated = None;
+        match (&event.kind, event.sender.as_ref().zip(known.as_ref())) {
+            (EventKind::Message(message), Some((_, known))) if event.origin == Origin::Agent => {
+                stored = locked.store_agent_message(event, message, known);
+            }
+            (EventKind::Message(message), Some((sender, known))) => {
+                let known = updated.insert(locked.update_person(sender, known.clone()));
+                stored = locked.store_message(event, message, known);
+            }
+            (EventKind::Edit(message), Some((_, known))) if event.origin == Origin::User => {
+                stored = Box::pin(locked.store_edit(event, message, known)).await?;
+            }
+            (EventKind::Typing, Some((_, known))) => locked.signal_typing(known, true),
+            (EventKind::TypingStopped, Some((_, known))) => locked.signal_typing(known, false),
+            (kind, _) => {
+                locked.remember(seen::EVENT, &event.id, 0);
+                match kind {
+                    EventKind::Delete(id) => locked.store_delete(id),
+                    EventKind::Receipt(receipt) => {
+                        stored = Box::pin(locked.store_receipt(receipt)).await?
+                    }
+                    _ => {}
+                }
+            }
+        }
+        match locked.commit().await? {
+            Committed::Done => {}
+            Committed::Conflict(Kind::Seen) => return Ok(Some(Err(Dropped::Duplicate))),
+            Committed::Conflict(_) | Committed::Stale => return Ok(None),
+        }
+        if let Some((sender, known)) = event.sender.as_ref().zip(updated) {
+            locked.cache_person(&sender.id, known);
+        }
+        Ok(Some(locked.announce(stored, event, known)))
+    }
+}
+
+/// Says how an event breaks the transport contract, if it does.
+fn check(event: &Event) -> Result<(), &'static str> {
+    let message = match &event.kind {
+        EventKind::Message(message) | EventKind::Edit(message) => Some(message),
+        _ => None,
+    };
+    let needs_sender =
+        message.is_some() || matches!(event.kind, EventKind::Typing | EventKind::TypingStopped);
+    if needs_sender && event.sender.is_none() {
+        return Err("it has no sender");
+    }
+    let senders = event.sender.iter().flat_map(|sender| sender.aliases.iter().chain([&sender.id]));
+    let mut identities = event.chat.aliases.iter().chain([&event.chat.id]).chain(senders);
+    if identities.any(|id| id.is_empty() || id.len() > MAX_ID_BYTES) {
+        return Err("an id of its chat or sender is empty or over 512 bytes");
+    }
+    if message
+        .map(|message| &message.id)
+        .into_iter()
+        .chain([&event.id])
+        .any(|id| id.len() > MAX_ID_BYTES)
+    {
+        return Err("its id is over 512 bytes");
+    }
+    let mut parts = message.iter().flat_map(|message| &message.parts);
+    if parts.any(|part| matches!(part, Part::Location(place) if !place.is_valid())) {
+        return Err("its location is not on the globe");
+    }
+    Ok(())
+}
+
+impl Locked<'_> {
+    fn is_called(&self, id: &Id) -> bool {
+        *id == self.chat.key.id() || self.head().aliases.contains(id)
+    }
+
+    fn may_enter(&self, event: &Event, known: Option<&Known>) -> bool {
+        let account = &self.chat.account;
+        let chat = self.head().aliases.iter().map(|id| account.owner(id));
+        let chat =
+            chat.chain(self.chat.parent.iter().chain([&self.chat]).map(|it| it.key.0.clone()));
+        let access = &self.engine.bot.0.access;
+        match known.filter(|_| event.origin == Origin::User) {
+            Some(known) => access.admit(chat, known.ids().map(|id| account.owner(id))),
+            // Platforms name a direct chat after its user.
+            None if event.chat.kind == ChatKind::Direct => access.admit(chat.clone(), chat),
+            None => access.admit(chat, std::iter::empty()),
+        }
+    }
+
+    fn signal_typing(&mut self, known: &Known, is_typing: bool) {
+        let (sender, now) = (known.id(), self.now);
+        match is_typing {
+            true => self.signals().typing(sender, now),
+            false => self.signals().typing_stopped(sender, now),
+        }
+        self.chat.changed.notify_waiters();
+    }
+
+    /// A receipt is a record of its own, so it can arrive before the answer to its send.
+    async fn store_receipt(&mut self, receipt: &Receipt) -> Result<Stored, StoreError> {
+        let rank = |progress: &Progress| match progress {
+            Progress::Failed(_) => 1,
+            Progress::Delivered => 2,
+            Progress::Read => 3,
+            _ => 0,
+        };
+        let key = Key::named(self.owner(), Kind::Receipt, &receipt.target);
+        let earlier = read::value::<Progress>(self.engine.store(), key.clone()).await?;
+        if earlier.is_some_and(|(earlier, _)| rank(&earlier) >= rank(&receipt.progress)) {
+            return Ok(Stored::Nothing);
+        }
+        self.batch.put(Record::new(key, Body::new(receipt.progress.clone())));
+        Ok(Stored::News)
+    }
+
+    fn announce(&self, stored: Stored, event: &Event, known: Option<Known>) -> Result<(), Dropped> {
+        let (bot, chat) = (&self.engine.bot, || self.chat.key.clone());
+        match (stored, &event.kind) {
+            (Stored::Overflow, _) => return Err(Dropped::Overflow),
+            (Stored::Message { unknown_command }, EventKind::Message(message)) => {
+                self.chat.account.channel.counters.messages.inc();
+                if unknown_command {
+                    bot.emit(|| BotEvent::UnknownCommand {
+                        chat: chat(),
+                        message: message.clone(),
+                    });
+                }
+            }
+            (Stored::AgentMessage, EventKind::Message(message)) => {
+                bot.emit(|| BotEvent::AgentMessage { chat: chat(), message: message.clone() });
+            }
+            (Stored::Nothing, _) => {}
+            (_, kind) => {
+                let sender =
+                    event.sender.as_ref().zip(known).map(|(sender, known)| known.describe(sender));
+                bot.emit(|| BotEvent::Platform { chat: chat(), sender, kind: kind.clone() });
+                if let EventKind::Receipt(Receipt { progress: Progress::Failed(error), .. }) = kind
+                {
+                    bot.emit(|| BotEvent::SendFailed { chat: chat(), error: error.clone() });
+                }
+            }
+        }
+        Ok(())
+    }
+}

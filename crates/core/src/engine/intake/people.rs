@@ -1,0 +1,134 @@
+//! Who a sender is: their stored record, and a chat's memory of it.
+
+use std::sync::{Arc, atomic::Ordering::SeqCst};
+
+use botmesh_internal::records::Person;
+use botmesh_spi::{
+    Id, Sender,
+    store::{Batch, Body, Key, Kind, Record, StoreError},
+};
+
+use super::link::link_person;
+use crate::engine::{Account, Engine, chat::Locked, read};
+
+/// How many senders a chat remembers.
+const REMEMBERED: usize = 256;
+
+/// A user's record as it was read or written.
+#[derive(Clone)]
+pub(in crate::engine) struct Known {
+    pub(in crate::engine) person: Arc<Person>,
+    /// `None` if they are not stored.
+    pub(super) version: Option<u64>,
+    /// The engine's count of relinks at the time.
+    relinks: u64,
+    /// Whether the store is known to say that they are in this chat.
+    is_member: bool,
+}
+
+impl Known {
+    /// Reads the user that `id`, or whatever it turned out to be an alias of, belongs to.
+    pub(super) async fn read(
+        engine: &Engine,
+        account: &Account,
+        id: &Id,
+    ) -> Result<Self, StoreError> {
+        let relinks = engine.relinks.load(SeqCst);
+        let mut id = id.clone();
+        let (person, version) = loop {
+            let key = Key::single(&account.owner(&id), Kind::Contact);
+            match read::value::<Arc<Person>>(engine.store(), key).await? {
+                Some((person, version)) => match &person.moved_to {
+                    Some(target) => id = target.clone(),
+                    None => break (person, Some(version)),
+                },
+                None => {
+                    let person = Person {
+                        sender: Sender::new(id),
+                        created: engine.now(),
+                        ..Person::default()
+                    };
+                    break (Arc::new(person), None);
+                }
+            }
+        };
+        Ok(Self { person, version, relinks, is_member: false })
+    }
+
+    /// Their stable id.
+    pub(in crate::engine) fn id(&self) -> &Id {
+        &self.person.sender.id
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = &Id> + Clone {
+        self.person.sender.aliases.iter().chain([self.id()])
+    }
+
+    /// Them under their stable id, with what `sender` says in place of what was stored.
+    pub(super) fn describe(&self, sender: &Sender) -> Sender {
+        let mut described = self.person.sender.clone();
+        described.name = sender.name.clone().or(described.name);
+        described.username = sender.username.clone().or(described.username);
+        described.language = sender.language.clone().or(described.language);
+        described.is_bot = sender.is_bot;
+        described
+    }
+
+    /// Adds to `batch` a change to their record that is conditional on its version.
+    pub(in crate::engine) fn change(
+        &mut self,
+        account: &Account,
+        batch: &mut Batch,
+        change: impl FnOnce(&mut Person),
+    ) {
+        let key = Key::single(&account.owner(self.id()), Kind::Contact);
+        change(Arc::make_mut(&mut self.person));
+        let version = self.version.map_or(1, |version| version + 1);
+        batch.expect(key.clone(), self.version.replace(version));
+        batch.put(Record::new(key, Body::new(self.person.clone())).version(version));
+    }
+}
+
+impl Locked<'_> {
+    pub(in crate::engine) async fn person(&mut self, id: &Id) -> Result<Known, StoreError> {
+        let relinks = self.engine.relinks.load(SeqCst);
+        match self.people.get(id).filter(|known| known.relinks == relinks) {
+            Some(known) => Ok(known.clone()),
+            None => Box::pin(Known::read(self.engine, &self.chat.account, id)).await,
+        }
+    }
+
+    /// Finds a sender, first linking any of their ids that are new.
+    pub(super) async fn identify(&mut self, sender: &Sender) -> Result<Known, StoreError> {
+        let known = self.person(&sender.id).await?;
+        if sender.aliases.iter().all(|alias| known.ids().any(|id| id == alias)) {
+            return Ok(known);
+        }
+        Box::pin(link_person(self.engine, &self.chat.account, sender)).await
+    }
+
+    /// Adds to the next commit whatever `sender` says that is not stored yet.
+    pub(super) fn update_person(&mut self, sender: &Sender, mut known: Known) -> Known {
+        let described = known.describe(sender);
+        if known.version.is_none() || described != known.person.sender {
+            known.change(&self.chat.account, &mut self.batch, |person| person.sender = described);
+        }
+        if !std::mem::replace(&mut known.is_member, true) {
+            let key =
+                Key::named(&self.chat.account.owner(known.id()), Kind::Member, self.chat.key.id());
+            self.batch.put(Record::new(key, Body::from_json("true")));
+        }
+        known
+    }
+
+    /// Remembers a record that has been committed, under `id` and under their stable id.
+    pub(in crate::engine) fn cache_person(&mut self, id: &Id, known: Known) {
+        if self.people.len() >= REMEMBERED {
+            self.people.clear();
+        }
+        if id != known.id() {
+            self.people.insert(id.clone(), known.clone());
+        }
+        self.people.insert(known.id().clone(), known);
+    }
+}

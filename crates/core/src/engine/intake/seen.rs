@@ -1,0 +1,42 @@
+//! The ids that a chat has seen. Each is written with what it names and required to be absent, which
+//! makes dedupe atomic with the write.
+
+use botmesh_spi::{
+    Id,
+    store::{Body, Key, Kind, Record},
+};
+
+use crate::engine::chat::Locked;
+
+// What an id names. The number is stored, as the `seq` of its record.
+pub(in crate::engine) const MESSAGE: u64 = 0;
+pub(in crate::engine) const EVENT: u64 = 1;
+pub(in crate::engine) const SEND: u64 = 2;
+
+pub(super) fn key(owner: &Id, space: u64, id: &Id) -> Key {
+    Key { owner: owner.clone(), kind: Kind::Seen, seq: space, name: id.clone() }
+}
+
+impl Locked<'_> {
+    /// Makes the next commit a conflict if this id has been seen, and else remembers it with the
+    /// `seq` of its message, if any.
+    pub(in crate::engine) fn remember(&mut self, space: u64, id: &Id, seq: u64) {
+        if !id.is_empty() && (self.engine.settings().dedupe || space == SEND) {
+            let merged = self.head().merged.iter().map(|id| self.chat.account.owner(id));
+            let others: Vec<_> = merged.collect();
+            for owner in others.iter().chain([&self.chat.key.0]) {
+                self.batch.expect(key(owner, space, id), None);
+            }
+        }
+        self.note(space, id, seq);
+    }
+
+    /// Remembers an id whether or not it has been seen.
+    pub(super) fn note(&mut self, space: u64, id: &Id, seq: u64) {
+        if !id.is_empty() {
+            let expiry = self.now + self.engine.settings().dedupe_for;
+            let record = Record::new(key(self.owner(), space, id), Body::from_json(Id::of(seq)));
+            self.batch.put(record.due(Some(expiry)));
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! A running bot.
+//!
+//! [`intake`] stores what transports hand over. Each [`chat`] that has work gets two tasks: a lane
+//! that runs its [`turn`]s, and a courier that empties its [`outbox`]. All three change the chat the
+//! same way, by a batch that is conditional on the version of its head. The [`sweeper`] finds work
+//! that nothing in this process knows of.
+
+mod access;
+mod channel;
+mod chat;
+pub(crate) mod dead_letters;
+mod host;
+mod intake;
+mod outbox;
+pub(crate) mod read;
+mod sweeper;
+pub(crate) mod transcript;
+mod turn;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::SeqCst},
+};
+
+pub(crate) use access::{AccessLists, List};
+use botmesh_spi::{Id, Timestamp, store::Store};
+pub(crate) use channel::{Account, Channel};
+use chat::{Chat, Chats};
+use foldhash::HashMap;
+use intake::EchoFilter;
+pub(crate) use outbox::send_outside_turn;
+use tokio::sync::Semaphore;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+pub(crate) use turn::{Attempt, Space};
+
+use crate::{Bot, ChatKey, Error, config::Settings};
+
+type Accounts = HashMap<Id, Arc<Account>>;
+
+/// Everything that lasts from one start to the next stop.
+pub(crate) struct Engine {
+    pub(crate) bot: Bot,
+    /// Each transport with its accounts, in the order in which they were added to the builder.
+    channels: Vec<(Arc<Channel>, Accounts)>,
+    chats: Chats,
+    phase: AtomicU8,
+    /// Tells transports and the sweeper to stop.
+    closing: CancellationToken,
+    /// Transports' receive loops, the sweeper, and calls to admit that are under way.
+    intake: TaskTracker,
+    /// Lanes and couriers.
+    workers: TaskTracker,
+    /// Cuts short whatever `intake` tracks.
+    halted: CancellationToken,
+    turn_slots: Semaphore,
+    /// Held by the one turn that is running after having been through two crashes.
+    quarantine: Semaphore,
+    /// How many messages are unread in all loaded chats.
+    backlog: AtomicUsize,
+    /// Counts changes to users' ids, which outdate what chats remember of them.
+    relinks: AtomicU64,
+    echoes: Option<EchoFilter>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Running,
+    /// Intake is closed and work is winding down.
+    Closing,
+    Halted,
+}
+
+impl Engine {
+    /// Starts the bot's transports. If one fails, the others are stopped again.
+    pub(crate) async fn connect(bot: &Bot) -> Result<Arc<Self>, Error> {
+        let settings = &bot.0.settings;
+        let mut engine = Self {
+            bot: bot.clone(),
+            channels: Vec::new(),
+            chats: Chats::default(),
+            phase: AtomicU8::new(Phase::Running as u8),
+            closing: CancellationToken::new(),
+            intake: TaskTracker::new(),
+            workers: TaskTracker::new(),
+            halted: CancellationToken::new(),
+            turn_slots: Semaphore::new(settings.max_running_turns.min(Semaphore::MAX_PERMITS)),
+            quarantine: Semaphore::new(1),
+            backlog: AtomicUsize::new(0),
+            relinks: AtomicU64::new(0),
+            echoes: settings.echo_filter.then(|| EchoFilter::new(settings)),
+        };
+        for index in 0..bot.0.transports.len() {
+            if let Err(error) = engine.start_channel(index).await {
+                engine.disconnect().await;
+                return Err(error);
+            }
+        }
+        Ok(Arc::new(engine))
+    }
+
+    /// Begins to receive, and to look for stored work.
+    pub(crate) fn open(self: &Arc<Self>) {
+        for (channel, _) in &self.channels {
+            let channel = channel.clone();
+            let closing = Box::pin(self.closing.clone().cancelled_owned());
+            self.intake.spawn(self.halted.clone().run_until_cancelled_owned(async move {
+                channel.transport.receive(&channel.host, closing).await;
+            }));
+        }
+        self.intake
+            .spawn(self.closing.clone().run_until_cancelled_owned(sweeper::run(self.clone())));
+    }
+
+    /// Closes intake, and waits until the work that has to finish has finished.
+    pub(crate) async fn drain(&self) {
+        self.phase.store(Phase::Closing as u8, SeqCst);
+        self.closing.cancel();
+        self.chats.all().iter().for_each(|chat| chat.changed.notify_waiters());
+        for tracker in [&self.intake, &self.workers] {
+            tracker.close();
+            tracker.wait().await;
+        }
+    }
+
+    /// Drops whatever is still running, as a crash would.
+    pub(crate) async fn halt(&self) {
+        self.phase.store(Phase::Halted as u8, SeqCst);
+        self.closing.cancel();
+        self.halted.cancel();
+        self.chats.all().iter().for_each(|chat| chat.halt());
+        self.workers.close();
+        self.workers.wait().await;
+    }
+
+    /// Stops the transports, last started first.
+    pub(crate) async fn disconnect(&self) {
+        for (channel, _) in self.channels.iter().rev() {
+            channel.transport.stop().await;
+        }
+    }
+
+    fn is_in(&self, phase: Phase) -> bool {
+        self.phase.load(SeqCst) == phase as u8
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.is_in(Phase::Running)
+    }
+
+    fn has_halted(&self) -> bool {
+        self.is_in(Phase::Halted)
+    }
+
+    /// Whether work that has not begun is left for the next start. A store that forgets has none.
+    fn leaves_work(&self) -> bool {
+        self.has_halted() || self.is_in(Phase::Closing) && self.store().is_durable()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.bot.0.settings
+    }
+
+    pub(crate) fn store(&self) -> &dyn Store {
+        &*self.bot.0.store
+    }
+
+    fn now(&self) -> Timestamp {
+        self.bot.0.clock.now()
+    }
+
+    fn sleep_until(&self, at: Timestamp) -> tokio::time::Sleep {
+        self.bot.0.clock.sleep_until(at)
+    }
+
+    pub(crate) fn channel(&self, index: usize) -> &Channel {
+        &self.channels[index].0
+    }
+
+    fn account(&self, transport: &str, id: &str) -> Option<&Arc<Account>> {
+        let mut namesakes = self.channels.iter().filter(|(channel, _)| channel.name == transport);
+        namesakes.find_map(|(_, accounts)| accounts.get(id))
+    }
+
+    /// The chat with exactly this key, if one of the transports serves it.
+    fn chat(&self, key: &ChatKey) -> Option<Arc<Chat>> {
+        Some(self.chats.get(self.account(key.transport(), key.account())?, key.id()))
+    }
+}

@@ -1,0 +1,13 @@
+//! Sending. Every send is stored in its chat's outbox first, and the [`courier`] delivers from there.
+
+mod courier;
+mod gate;
+mod queue;
+mod settle;
+mod waiters;
+
+pub(super) use courier::courier;
+pub(super) use gate::Gate;
+pub(super) use queue::Outgoing;
+pub(crate) use queue::send_outside_turn;
+pub(super) use waiters::{Ticket, Waiters};

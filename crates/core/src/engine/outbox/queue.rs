@@ -1,0 +1,179 @@
+//! From a draft to records in the outbox.
+
+use std::{path::Path, sync::Arc};
+
+use botmesh_internal::{
+    adapt::adapt,
+    records::{Choice, Menu, Queued},
+};
+use botmesh_spi::{
+    Capabilities, ChatKind, Content, Id, Outbound, Rate, Source,
+    store::{Body, Kind},
+};
+use futures_util::FutureExt as _;
+use tokio::io::AsyncReadExt as _;
+
+use super::Ticket;
+use crate::{
+    ChatKey, Delivery, Draft, SendError,
+    engine::{
+        Engine,
+        chat::{Chat, Committed, Locked},
+        intake::seen,
+    },
+};
+
+/// How many people in a group can each have a numbered menu open.
+const MAX_MENUS: usize = 32;
+
+/// A send that has been through the hooks and fits its channel.
+pub(in crate::engine) struct Outgoing {
+    key: Id,
+    /// The number of the turn that sends it, and that turn's sender.
+    turn: Option<(u64, Id)>,
+    parts: Vec<Arc<Outbound>>,
+    menu: Vec<Choice>,
+    quote: Option<Id>,
+    idempotency_key: Option<Id>,
+    bulk: bool,
+}
+
+impl Outgoing {
+    /// Returns `None` if a hook stops it.
+    pub(in crate::engine) async fn prepare(
+        engine: &Engine,
+        chat: &Chat,
+        key: Id,
+        turn: Option<(u64, Id)>,
+        draft: Draft,
+    ) -> Result<Option<Self>, SendError> {
+        let Draft { mut content, quote, author, idempotency_key, bulk } = draft;
+        for hook in &engine.bot.0.hooks.before_send {
+            match engine.bot.guard(hook((chat.key.clone(), content))).boxed().await {
+                Ok(Some(rewritten)) => content = rewritten,
+                Ok(None) => return Ok(None),
+                Err(failure) => return Err(SendError::Hook(failure)),
+            }
+        }
+        let capabilities = &chat.account.channel.capabilities;
+        if let Some(Source::Path(path)) = content.source_mut() {
+            let path = std::mem::take(path);
+            Box::pin(attach(&mut content, &path, capabilities))
+                .await
+                .map_err(|error| SendError::File { path, error })?;
+        }
+        let adapted = adapt(content, capabilities).map_err(SendError::unfit)?;
+        let part = |content| Arc::new(Outbound::new(key.clone(), author.clone(), content));
+        let parts = adapted.parts.into_iter().map(part).collect();
+        let quote = quote.filter(|id| !id.is_empty());
+        Ok(Some(Self { key, turn, parts, menu: adapted.menu, quote, idempotency_key, bulk }))
+    }
+}
+
+/// Puts a file's bytes in the content, so that a queued send does not depend on the file.
+async fn attach(
+    content: &mut Content,
+    path: &Path,
+    capabilities: &Capabilities,
+) -> std::io::Result<()> {
+    // One byte past the largest limit is enough to have it refused as too large.
+    let limit = capabilities.media.iter().map(|limits| limits.bytes as u64).max().unwrap_or(0);
+    let mut bytes = Vec::new();
+    tokio::fs::File::open(path)
+        .await?
+        .take(limit.saturating_add(1))
+        .read_to_end(&mut bytes)
+        .await?;
+    if let Some(source) = content.source_mut() {
+        *source = Source::bytes(bytes);
+    }
+    if let Content::Media(media) = content {
+        let name = path.file_name().map(|name| name.to_string_lossy().into_owned());
+        media.file_name = media.file_name.take().or(name);
+    }
+    Ok(())
+}
+
+impl Locked<'_> {
+    /// Adds a send to the next commit, which is a conflict if its idempotency key has been used.
+    pub(in crate::engine) fn enqueue(&mut self, outgoing: &Outgoing) -> Ticket {
+        if let Some(key) = &outgoing.idempotency_key {
+            self.remember(seen::SEND, key, 0);
+        }
+        let (turn, sender) = outgoing.turn.clone().unzip();
+        for (part, outbound) in (0..).zip(&outgoing.parts) {
+            let quote = outgoing.quote.clone().filter(|_| part == 0);
+            self.push_queued(Queued {
+                part,
+                turn,
+                quote,
+                bulk: outgoing.bulk,
+                ..Queued::new(outbound.clone(), self.now)
+            });
+        }
+        if !outgoing.menu.is_empty() {
+            let head = &mut self.edit().head;
+            head.menus.retain(|menu| menu.offered_to != sender);
+            head.menus.drain(..head.menus.len().saturating_sub(MAX_MENUS - 1));
+            let choices = outgoing.menu.clone();
+            head.menus.push(Arc::new(Menu {
+                offered_to: sender,
+                after_seq: head.last_seq,
+                choices,
+            }));
+        }
+        self.ticket(&outgoing.key, Vec::new())
+    }
+
+    pub(in crate::engine) fn push_queued(&mut self, mut queued: Queued) {
+        let seq = self.next_seq();
+        // A try has to be recorded before it begins. If it can begin now, this write will do for that.
+        if self.outbox().is_empty() && !queued.bulk && self.take_turn_now() {
+            queued.in_flight = true;
+            self.cleared_to_send = Some(seq);
+        }
+        self.put(Kind::Outbox, seq, Body::new(queued.clone()));
+        self.edit().outbox.push_back((seq, queued));
+    }
+
+    fn take_turn_now(&self) -> bool {
+        let (rate, now, account) = (self.rate(), self.now, &self.chat.account);
+        let mut bucket = self.chat.bucket();
+        self.engine.settings().human_delay_max.is_zero()
+            && bucket.ready_at(rate, now) <= now
+            && account.gate.try_reserve(account.channel.capabilities.rates.account, now)
+            && bucket.reserve(rate, now) <= now
+    }
+
+    /// How fast the bot may send in this chat.
+    pub(super) fn rate(&self) -> Option<Rate> {
+        let rates = &self.chat.account.channel.capabilities.rates;
+        if self.head().kind == ChatKind::Direct { rates.direct } else { rates.group }
+    }
+}
+
+pub(crate) async fn send_outside_turn(
+    engine: &Arc<Engine>,
+    key: &ChatKey,
+    draft: Draft,
+) -> Result<Delivery, SendError> {
+    let chat = engine.chat(key).ok_or_else(|| SendError::UnknownAccount(key.clone()))?;
+    let chat = engine.locate(&chat.account, key.id()).await?.chat;
+    let send_key = Id::of(format_args!("s{:016x}", fastrand::u64(..)));
+    let Some(outgoing) = Outgoing::prepare(engine, &chat, send_key, None, draft).await? else {
+        return Ok(Delivery::Stopped);
+    };
+    let ticket = loop {
+        let mut locked = chat.lock(engine).await?;
+        if engine.has_halted() {
+            return Err(SendError::NotRunning);
+        }
+        let ticket = locked.enqueue(&outgoing);
+        match locked.commit().await? {
+            Committed::Done => break ticket,
+            Committed::Conflict(_) => return Ok(Delivery::Duplicate),
+            Committed::Stale => {}
+        }
+    };
+    ticket.wait(engine).await
+}

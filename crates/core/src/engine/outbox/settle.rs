@@ -1,0 +1,180 @@
+//! What follows from the outcome of a try, and how that is recorded and told.
+
+use std::sync::Arc;
+
+use botmesh_internal::{
+    pace::backoff,
+    records::{DeadWork, Queued},
+};
+use botmesh_spi::{
+    Connection, ErrorClass, Id, Outbound, Said, Sent, Source, Status, Timestamp, TransportError,
+    store::Kind,
+};
+
+use super::courier::Parcel;
+use crate::{
+    DeadLetterId, Event,
+    engine::{chat::Locked, intake::link_chat},
+};
+
+/// What becomes of a part.
+pub(super) enum Fate {
+    Sent(Sent),
+    Retry {
+        error: TransportError,
+        at: Timestamp,
+    },
+    Refused(TransportError),
+    /// Given up on, but kept for an operator.
+    Dead(TransportError),
+}
+
+impl Parcel<'_> {
+    pub(super) fn judge(&self, result: Result<Sent, TransportError>) -> Fate {
+        let (engine, account) = (self.engine, &self.chat.account);
+        let error = match result {
+            Ok(sent) => {
+                account.learn(engine, Connection::Connected);
+                if let Some(echoes) = &engine.echoes {
+                    echoes.remember(account, &self.address, &sent.id, engine.now());
+                }
+                return Fate::Sent(sent);
+            }
+            Err(error) => error,
+        };
+        let (settings, now) = (engine.settings(), engine.now());
+        let backed_off =
+            now + backoff(self.queued.failures + 1, settings.retry_min, settings.retry_max);
+        let at = match error.class() {
+            ErrorClass::Permanent(_) => {
+                account.learn(engine, Connection::Connected);
+                return Fate::Refused(error);
+            }
+            ErrorClass::OutcomeUnknown => return self.unknown(error, backed_off),
+            ErrorClass::SlowDown(wait) if !wait.is_zero() => now + wait,
+            ErrorClass::SlowDownAccount(wait) if !wait.is_zero() => {
+                account.gate.close_until(now + wait);
+                now + wait
+            }
+            ErrorClass::Unavailable => {
+                account.learn(engine, Connection::Disconnected(error.clone()));
+                now
+            }
+            _ => backed_off,
+        };
+        Fate::Retry { error, at }
+    }
+
+    /// The part may have been delivered, so it is repeated once at most.
+    pub(super) fn unknown(&self, error: TransportError, at: Timestamp) -> Fate {
+        match self.engine.settings().repeat_unknown_sends && !self.queued.maybe_delivered {
+            true => Fate::Retry { error, at },
+            false => Fate::Dead(error),
+        }
+    }
+
+    pub(super) fn overdue(&self) -> Fate {
+        let deadline = humantime::format_duration(self.engine.settings().send_deadline);
+        let error = match &self.queued.error {
+            Some(last) => TransportError::new(
+                last.class(),
+                format!("not delivered within {deadline}: {last}"),
+            ),
+            None => {
+                TransportError::new(ErrorClass::Retry, format!("not delivered within {deadline}"))
+            }
+        };
+        Fate::Dead(error)
+    }
+
+    pub(super) async fn settle(&self, fate: Fate) {
+        match fate {
+            Fate::Sent(sent) => self.delivered(sent).await,
+            Fate::Retry { error, at } => Box::pin(self.postpone(error, at)).await,
+            Fate::Refused(error) => Box::pin(self.fail(error, None)).await,
+            Fate::Dead(error) => {
+                let name = Id::of(format_args!("{:016x}", self.idempotency_key() as u64));
+                Box::pin(self.fail(error, Some(DeadLetterId::new(self.engine.now(), name)))).await;
+            }
+        }
+    }
+
+    async fn delivered(&self, sent: Sent) {
+        let (engine, chat, Queued { outbound, part, turn, .. }) =
+            (self.engine, self.chat, &self.queued);
+        if let Some(address) = &sent.moved_to {
+            let old = [self.address.clone()];
+            Box::pin(chat.patiently(engine, || link_chat(engine, &chat.account, address, &old)))
+                .await;
+        }
+        let said = transcribe(outbound, &sent);
+        let record = |locked: &mut Locked<'_>| {
+            locked.pop_part(&outbound.key);
+            locked.append(Status::Sent, said.clone(), *turn);
+            locked.outbox().front().is_none_or(|(_, next)| next.outbound.key != outbound.key)
+        };
+        let is_last = chat.record(engine, record).await.unwrap_or(true);
+        chat.account.channel.counters.sends.inc();
+        engine.bot.emit(|| Event::Sent { chat: chat.key.clone(), id: sent.id.clone() });
+        chat.waiters.part_sent(&outbound.key, *part, sent.id, is_last);
+    }
+
+    async fn postpone(&self, err: TransportError, at: Timestamp) {
+        tracing::warn!(%err, chat = %self.chat.key, "a send failed, and will be tried again");
+        let queued = Queued {
+            not_before: at,
+            failures: self.queued.failures + 1,
+            maybe_delivered: self.queued.maybe_delivered
+                || err.class() == ErrorClass::OutcomeUnknown,
+            error: Some(err),
+            in_flight: false,
+            ..self.queued.clone()
+        };
+        let _unconditional =
+            self.chat.record(self.engine, |locked| self.replace(locked, queued.clone())).await;
+    }
+
+    /// Fails this part and cancels the rest of its send.
+    async fn fail(&self, err: TransportError, letter: Option<DeadLetterId>) {
+        let (engine, chat, key) = (self.engine, self.chat, &self.queued.outbound.key);
+        tracing::warn!(%err, chat = %chat.key, "a send failed for good");
+        let record = |locked: &mut Locked<'_>| {
+            let unsent: Vec<_> = std::iter::from_fn(|| locked.pop_part(key)).collect();
+            let statuses = [Status::Failed(err.clone())]
+                .into_iter()
+                .chain(std::iter::repeat(Status::Cancelled));
+            for (queued, status) in unsent.iter().zip(statuses) {
+                locked.append(status, transcribe(&queued.outbound, &Sent::default()), queued.turn);
+            }
+            if let Some(letter) = &letter {
+                locked.bury(letter, &err.to_string(), DeadWork::Send(unsent));
+            }
+        };
+        let _unconditional = chat.record(engine, record).await;
+        if let Some(letter) = letter {
+            chat.announce_dead(engine, letter);
+        }
+        engine.bot.emit(|| Event::SendFailed { chat: chat.key.clone(), error: err.clone() });
+        chat.waiters.failed(key, err);
+    }
+}
+
+impl Locked<'_> {
+    /// Removes the part at the front of the outbox, if it belongs to this send.
+    fn pop_part(&mut self, key: &Id) -> Option<Queued> {
+        let (seq, queued) =
+            self.edit().outbox.pop_front_if(|(_, queued)| queued.outbound.key == *key)?;
+        self.delete(Kind::Outbox, seq);
+        Some(queued)
+    }
+}
+
+/// A part as the transcript keeps it: with its ref, and without the bytes of its file.
+fn transcribe(outbound: &Outbound, sent: &Sent) -> Said {
+    let mut outbound = outbound.clone();
+    outbound.id = sent.id.clone();
+    if let Some(source @ Source::Bytes(_)) = outbound.content.source_mut() {
+        *source = Source::Id(sent.file.clone().unwrap_or_default());
+    }
+    Said::Bot(Arc::new(outbound))
+}

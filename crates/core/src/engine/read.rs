@@ -1,0 +1,64 @@
+//! Typed reads on top of the store's untyped ones.
+
+use botmesh_spi::{
+    Id,
+    store::{Key, Kind, Record, Scan, Store, StoreError},
+};
+use serde::de::DeserializeOwned;
+
+/// How many records are asked for at a time.
+pub(super) const PAGE: usize = 500;
+
+pub(crate) async fn record(store: &dyn Store, key: Key) -> Result<Option<Record>, StoreError> {
+    Ok(store.get(&[key]).await?.pop().flatten())
+}
+
+/// The value at `key`, with its version.
+pub(crate) async fn value<T>(store: &dyn Store, key: Key) -> Result<Option<(T, u64)>, StoreError>
+where
+    T: DeserializeOwned + Clone + 'static,
+{
+    record(store, key).await?.map(|record| Ok((record.body.read()?, record.version))).transpose()
+}
+
+/// All of an owner's records of one kind.
+pub(super) async fn all(
+    store: &dyn Store,
+    owner: &Id,
+    kind: Kind,
+) -> Result<Vec<Record>, StoreError> {
+    rest(store, Scan::new(owner, kind, PAGE)).await
+}
+
+/// Every page of a scan.
+pub(super) async fn rest(store: &dyn Store, mut scan: Scan) -> Result<Vec<Record>, StoreError> {
+    let mut records = Vec::new();
+    loop {
+        let page = store.scan(&scan).await?;
+        let is_last = page.len() < scan.limit;
+        scan.beyond = page.last().map(|record| (record.key.seq, record.key.name.clone()));
+        records.extend(page);
+        if is_last {
+            return Ok(records);
+        }
+    }
+}
+
+/// One page of numbered records above `after`.
+pub(super) fn above(owner: &Id, kind: Kind, after: u64, limit: usize) -> Scan {
+    let mut scan = Scan::new(owner, kind, limit);
+    scan.beyond = Some((after.min(i64::MAX as u64), Id::EMPTY));
+    scan
+}
+
+/// One page of numbered records below `before`, newest first.
+pub(super) fn below(owner: &Id, kind: Kind, before: Option<u64>, limit: usize) -> Scan {
+    let mut scan = above(owner, kind, before.unwrap_or(u64::MAX), limit);
+    scan.reverse = true;
+    scan
+}
+
+/// A version for a record that is also written without being read first, and so cannot count up.
+pub(super) fn random_version() -> u64 {
+    fastrand::u64(..1 << 53)
+}

@@ -1,0 +1,141 @@
+//! Reading what was said in a chat.
+
+use std::collections::BTreeMap;
+
+use botmesh_internal::records::{Finished, Head, Waiting};
+use botmesh_spi::{
+    Entry, Id, Progress, Said, Status,
+    store::{Key, Kind, Record, Scan, Store, StoreError},
+};
+
+use super::read;
+use crate::{ChatKey, TurnRecord};
+
+/// Which rows to read.
+#[derive(Clone, Copy)]
+pub(crate) enum Page {
+    /// The newest that are below this sequence number.
+    Before(Option<u64>),
+    /// The oldest that are above it.
+    After(u64),
+}
+
+impl Page {
+    fn scan(self, owner: &Id, kind: Kind, limit: usize) -> Scan {
+        match self {
+            Self::Before(seq) => read::below(owner, kind, seq, limit),
+            Self::After(seq) => read::above(owner, kind, seq, limit),
+        }
+    }
+}
+
+/// The stable key of a chat that may be named by an alias, and its last sequence number.
+async fn resolve(store: &dyn Store, chat: &ChatKey) -> Result<(ChatKey, u64), StoreError> {
+    let mut chat = chat.clone();
+    loop {
+        match read::value::<Head>(store, Key::single(&chat.0, Kind::Chat)).await? {
+            Some((Head { moved_to: Some(id), .. }, _)) => {
+                chat = ChatKey::new(chat.transport(), chat.account(), &id)
+            }
+            head => return Ok((chat, head.map_or(0, |(head, _)| head.last_seq))),
+        }
+    }
+}
+
+/// One page of the transcript, unread messages included, oldest first.
+///
+/// This needs no lock. Every row up to the head's `last_seq` was committed with that head, and rows
+/// only ever move from the inbox to the transcript, so reading in this order misses none.
+pub(crate) async fn page(
+    store: &dyn Store,
+    chat: &ChatKey,
+    page: Page,
+    limit: usize,
+) -> Result<Vec<Entry>, StoreError> {
+    let (ChatKey(owner), last_seq) = resolve(store, chat).await?;
+    let page = match page {
+        Page::After(seq) if seq >= last_seq => return Ok(Vec::new()),
+        Page::After(_) => page,
+        Page::Before(seq) => Page::Before(Some(seq.unwrap_or(u64::MAX).min(last_seq + 1))),
+    };
+    let mut rows = BTreeMap::new();
+    for Record { key, body, .. } in store.scan(&page.scan(&owner, Kind::Inbox, limit)).await? {
+        let Waiting { inbound, arrived, .. } = body.read()?;
+        rows.insert(key.seq, Entry::new(key.seq, arrived, Status::Unread, Said::User(inbound)));
+    }
+    for Record { key, body, .. } in store.scan(&page.scan(&owner, Kind::Message, limit)).await? {
+        rows.insert(key.seq, body.read()?);
+    }
+    let mut entries: Vec<_> = rows.into_values().filter(|entry| entry.seq <= last_seq).collect();
+    match page {
+        Page::Before(_) => drop(entries.drain(..entries.len().saturating_sub(limit))),
+        Page::After(_) => entries.truncate(limit),
+    }
+    apply_receipts(store, &owner, &mut entries).await?;
+    Ok(entries)
+}
+
+async fn apply_receipts(
+    store: &dyn Store,
+    owner: &Id,
+    entries: &mut [Entry],
+) -> Result<(), StoreError> {
+    let (keys, statuses): (Vec<_>, Vec<_>) = (entries.iter_mut())
+        .filter_map(|entry| match &entry.said {
+            Said::Bot(sent) if !sent.id.is_empty() => {
+                Some((Key::named(owner, Kind::Receipt, &sent.id), &mut entry.status))
+            }
+            _ => None,
+        })
+        .unzip();
+    for (receipt, status) in store.get(&keys).await?.into_iter().zip(statuses) {
+        match receipt.map(|receipt| receipt.body.read()).transpose()? {
+            Some(Progress::Failed(error)) => *status = Status::Failed(error),
+            Some(Progress::Delivered) => *status = Status::Delivered,
+            Some(Progress::Read) => *status = Status::Read,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The latest `limit` rows that were really part of the conversation, leaving out one turn's.
+pub(crate) async fn conversation(
+    store: &dyn Store,
+    chat: &ChatKey,
+    turn: u64,
+    limit: usize,
+) -> Result<Vec<Entry>, StoreError> {
+    let counts = |entry: &Entry| {
+        entry.turn != Some(turn)
+            && (entry.status.was_sent() || matches!(entry.status, Status::Taken | Status::Ignored))
+    };
+    let mut newest_first = Vec::new();
+    let mut before = None;
+    while newest_first.len() < limit {
+        let entries =
+            page(store, chat, Page::Before(before), limit.saturating_add(16).min(read::PAGE))
+                .await?;
+        let Some(oldest) = entries.first() else { break };
+        before = Some(oldest.seq);
+        newest_first.extend(entries.into_iter().rev().filter(counts));
+    }
+    newest_first.truncate(limit);
+    newest_first.reverse();
+    Ok(newest_first)
+}
+
+/// The newest finished turns below the number `before`, oldest first.
+pub(crate) async fn turns(
+    store: &dyn Store,
+    chat: &ChatKey,
+    before: Option<u64>,
+    limit: usize,
+) -> Result<Vec<TurnRecord>, StoreError> {
+    let (chat, _) = resolve(store, chat).await?;
+    let records = store.scan(&read::below(&chat.0, Kind::Turn, before, limit)).await?;
+    let describe = |record: Record| {
+        Ok(TurnRecord::new(&chat, record.key.seq, record.body.read::<Finished>()?))
+    };
+    records.into_iter().rev().map(describe).collect()
+}

@@ -1,0 +1,235 @@
+//! One attempt at a turn: its facts, and what it has done so far.
+
+use std::sync::Arc;
+
+use botmesh_internal::{
+    fold::fold,
+    records::{Choice, Effect, Json, Sealed, stable_hash},
+    turns,
+};
+use botmesh_spi::{
+    ChatKind, Entry, Id, Inbound, MessageKind, Presence, Said,
+    store::{Key, Kind, StoreError},
+};
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use super::{lane::Work, sends::EarlierSends};
+use crate::{
+    UserKey,
+    engine::{
+        Engine,
+        chat::{Chat, Locked},
+        intake::Known,
+        read,
+    },
+    routing::Reading,
+};
+
+pub(super) type Claim = turns::Claim<Arc<Inbound>>;
+
+pub(crate) struct Attempt {
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) chat: Arc<Chat>,
+    pub(crate) id: Id,
+    pub(crate) number: u64,
+    /// In the order in which they were sent. There is at least one.
+    pub(crate) messages: Vec<Arc<Inbound>>,
+    pub(crate) address: Id,
+    pub(crate) is_group: bool,
+    pub(crate) first_contact: bool,
+    /// The route of its command, if it is one.
+    pub(crate) command: Option<usize>,
+    pub(super) choice: Option<Choice>,
+    pub(super) sender: Known,
+    /// The unread messages that it stands on, unless it was sealed before it began.
+    pub(super) claim: Option<Claim>,
+    pub(super) progress: Mutex<Progress>,
+    /// Held while a send is queued, so that concurrent sends keep the order of their first polls.
+    pub(super) sending: tokio::sync::Mutex<Option<EarlierSends>>,
+}
+
+#[derive(Default)]
+pub(super) struct Progress {
+    /// What the next write will record as sealed.
+    pub(super) record: Arc<Sealed>,
+    /// Whether nothing more may be recorded.
+    pub(super) is_over: bool,
+    pub(super) next_effect: u32,
+    /// The stored results of `once` and updates, by number.
+    pub(super) effects: HashMap<u32, Effect>,
+    /// Plain writes, which wait for the commit. `None` deletes.
+    pub(super) writes: HashMap<Key, Option<Json>>,
+    pub(super) tried_to_send: bool,
+    pub(super) showed_typing: bool,
+    pub(super) passed: bool,
+}
+
+impl Attempt {
+    /// Returns `None` if it had to drop a sealed turn whose messages are no longer stored.
+    pub(super) async fn new(
+        locked: &mut Locked<'_>,
+        work: Work,
+    ) -> Result<Option<Self>, StoreError> {
+        let sender = match &work {
+            Work::Begin(claim) => &claim.sender,
+            Work::Resume(sealed) => &sealed.sender,
+        };
+        let sender = locked.person(sender).await?;
+        let (record, messages, effects, claim) = match work {
+            Work::Begin(claim) => {
+                let (record, messages) = begin(locked, &claim, !sender.person.met);
+                (Arc::new(record), messages, HashMap::default(), Some(claim))
+            }
+            Work::Resume(record) => {
+                let (messages, effects) = Box::pin(recall(locked, &record)).await?;
+                (record, messages, effects, None)
+            }
+        };
+        let Some(oldest) = messages.first() else {
+            locked.edit().head.sealed.remove(0);
+            locked
+                .engine
+                .bot
+                .report(format!("the messages of turn {} are gone", record.id).into(), None);
+            return Box::pin(locked.commit()).await.map(|_| None);
+        };
+        let command =
+            match locked.engine.bot.0.routes.read(oldest, locked.chat.account.handle.as_deref()) {
+                Reading::Command { route, .. } if messages.len() == 1 => Some(route),
+                _ => None,
+            };
+        Ok(Some(Self {
+            engine: locked.engine.clone(),
+            chat: locked.chat.clone(),
+            id: record.id.clone(),
+            number: record.number,
+            messages,
+            address: locked.address(),
+            is_group: locked.head().kind != ChatKind::Direct,
+            first_contact: record.first_contact,
+            command,
+            choice: record.choice.clone(),
+            sender,
+            sending: claim.is_none().then(|| EarlierSends::new(&record)).into(),
+            claim,
+            progress: Mutex::new(Progress { record, effects, ..Progress::default() }),
+        }))
+    }
+
+    pub(crate) fn newest(&self) -> &Inbound {
+        &self.messages[self.messages.len() - 1]
+    }
+
+    pub(crate) fn user(&self) -> UserKey {
+        UserKey(self.chat.account.owner(self.sender.id()))
+    }
+
+    pub(crate) fn tap(&self) -> Option<&str> {
+        let tapped = self.newest().message.tap().map(|tap| &*tap.id);
+        tapped.or(self.choice.as_ref().map(|choice| &*choice.id))
+    }
+
+    pub(crate) fn has_kind(&self, kind: MessageKind) -> bool {
+        if self.choice.is_some() {
+            return kind == MessageKind::Tap;
+        }
+        let mut messages = self.messages.iter().map(|inbound| &inbound.message);
+        messages.any(|it| it.kind() == kind || it.parts.iter().any(|part| part.kind() == kind))
+    }
+
+    /// Its text before any hook has rewritten it.
+    pub(super) fn text(&self) -> Arc<str> {
+        match (&self.choice, self.messages.as_slice()) {
+            (Some(choice), _) => choice.label.as_str().into(),
+            (_, [only]) => only.message.text.as_str().into(),
+            (_, messages) => {
+                let texts = messages.iter().map(|inbound| inbound.message.text.as_str());
+                texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n").into()
+            }
+        }
+    }
+
+    pub(crate) fn pass(&self) {
+        self.progress.lock().passed = true;
+    }
+
+    pub(crate) async fn presence(&self, presence: Presence<'_>) {
+        self.chat.account.presence(&self.address, presence).await;
+    }
+
+    pub(crate) async fn show_typing(&self) {
+        self.progress.lock().showed_typing = true;
+        self.presence(Presence::Typing(&self.newest().message.id)).await;
+    }
+
+    /// Ends the attempt, also for any context that a handler has kept.
+    pub(super) fn close(self: &Arc<Self>) {
+        let mut progress = self.progress.lock();
+        progress.is_over = true;
+        if progress.showed_typing {
+            let attempt = self.clone();
+            tokio::spawn(async move { attempt.presence(Presence::TypingStopped).await });
+        }
+    }
+}
+
+fn begin(locked: &Locked<'_>, claim: &Claim, first_contact: bool) -> (Sealed, Vec<Arc<Inbound>>) {
+    let mut sorted: Vec<_> = claim.messages.iter().collect();
+    if sorted.iter().all(|unread| unread.item.message.sent_at.is_some()) {
+        sorted.sort_by_key(|unread| unread.item.message.sent_at);
+    }
+    let oldest = &claim.messages[0];
+    // The time tells apart chats that start counting again, as on a new store.
+    let (seq, arrived) = (oldest.seq.to_le_bytes(), oldest.arrived.as_millis().to_le_bytes());
+    let hash = stable_hash(&[locked.owner().as_bytes(), &seq, &arrived]);
+    let record = Sealed {
+        id: Id::of(format_args!("{:022x}", hash >> 40)),
+        number: oldest.seq,
+        sender: claim.sender.clone(),
+        messages: sorted.iter().map(|unread| unread.seq).collect(),
+        attempts: claim.attempt,
+        started: locked.now,
+        first_contact,
+        choice: menu_choice(locked, claim),
+        ..Sealed::default()
+    };
+    (record, sorted.into_iter().map(|unread| unread.item.clone()).collect())
+}
+
+/// The choice from a numbered menu that the turn is exactly the number or the label of.
+fn menu_choice(locked: &Locked<'_>, claim: &Claim) -> Option<Choice> {
+    let [only] = claim.messages.as_slice() else { return None };
+    let menu = locked.head().menus.iter().rfind(|menu| menu.is_for(&claim.sender, only.seq))?;
+    if only.role != turns::Role::Fragment || only.item.message.kind() != MessageKind::Text {
+        return None;
+    }
+    let answer = fold(locked.chat.account.without_mention(&only.item.message.text));
+    // People copy the `2.` that they were shown.
+    let number = answer.trim_end_matches(['.', ')']).parse::<usize>().ok();
+    let numbered = number.and_then(|number| menu.choices.get(number.checked_sub(1)?));
+    numbered.or_else(|| menu.choices.iter().find(|choice| fold(&choice.label) == answer)).cloned()
+}
+
+/// Reads back a sealed turn's messages and recorded effects.
+async fn recall(
+    locked: &Locked<'_>,
+    record: &Sealed,
+) -> Result<(Vec<Arc<Inbound>>, HashMap<u32, Effect>), StoreError> {
+    let (store, owner) = (locked.engine.store(), locked.owner());
+    let keys: Vec<_> =
+        record.messages.iter().map(|seq| Key::numbered(owner, Kind::Message, *seq)).collect();
+    let mut messages = Vec::new();
+    for row in store.get(&keys).await?.into_iter().flatten() {
+        if let Said::User(inbound) = row.body.read::<Entry>()?.said {
+            messages.push(inbound);
+        }
+    }
+    let mut effects = HashMap::default();
+    for row in read::all(store, owner, Kind::Effect).await? {
+        if row.key.seq == record.number {
+            effects.insert(row.key.name.parse().map_err(StoreError::new)?, row.body.read()?);
+        }
+    }
+    Ok((messages, effects))
+}

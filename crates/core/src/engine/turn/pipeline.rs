@@ -1,0 +1,228 @@
+//! The steps of a turn: group mode, before hooks, handlers, after hooks, commit.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use botmesh_internal::records::Ending;
+use botmesh_spi::{Id, Message, MessageKind};
+
+use super::{Attempt, seal::Superseded};
+use crate::{
+    Error, Event, Failure, GroupMode, Next,
+    context::View,
+    routing::{Action, Route},
+};
+
+/// Why an attempt ended with its messages still unread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Abandoned {
+    Superseded,
+    /// Each of its messages is a keyword, and should be a turn of its own.
+    ForItsFragments,
+}
+
+/// Why routing did not reach its end.
+pub(super) enum Halt {
+    Superseded,
+    Failed(Failure),
+}
+
+impl From<Superseded> for Abandoned {
+    fn from(Superseded: Superseded) -> Self {
+        Self::Superseded
+    }
+}
+
+impl From<Superseded> for Halt {
+    fn from(Superseded: Superseded) -> Self {
+        Self::Superseded
+    }
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+/// Takes an attempt to its end. `crashes` is set if the turn is to be given up without being run.
+pub(super) async fn run(attempt: &Arc<Attempt>, crashes: Option<u32>) -> Result<(), Abandoned> {
+    if !attempt.is_admitted() {
+        Box::pin(attempt.commit(Ending::Ignored, Id::EMPTY)).await?;
+        return Ok(());
+    }
+    if let Some(crashes) = crashes {
+        return Box::pin(give_up(attempt, Error::KeptCrashing(crashes).into())).await;
+    }
+    if attempt.is_all_keywords() {
+        return Err(Abandoned::ForItsFragments);
+    }
+
+    let mut view = View { attempt: attempt.clone(), text: attempt.text(), route: None };
+    let routed = tokio::select! {
+        biased;
+        routed = route(&mut view) => routed,
+        () = attempt.keep_typing() => unreachable!("typing goes on until it is dropped"),
+    };
+    let (ending, consumer) = match routed {
+        Ok(routed) => routed,
+        Err(Halt::Superseded) => return Err(Abandoned::Superseded),
+        Err(Halt::Failed(failure)) => return Box::pin(fail(view, failure)).await,
+    };
+
+    let bot = &attempt.engine.bot;
+    let mut failures = Vec::new();
+    if ending != Ending::Stopped && !bot.0.hooks.after.is_empty() {
+        Box::pin(attempt.seal()).await?;
+        for hook in &bot.0.hooks.after {
+            failures.extend(attempt.guard(hook(view.clone())).await.err());
+        }
+    }
+    let finished = attempt.commit(ending, consumer).await?;
+    for failure in failures {
+        bot.report(failure, Some(attempt.describe(finished.clone())));
+    }
+    if ending != Ending::Stopped {
+        let messages = attempt.messages.iter().map(|inbound| inbound.message.clone());
+        bot.emit(|| Event::Turn { turn: attempt.describe(finished), messages: messages.collect() });
+    }
+    Ok(())
+}
+
+impl Attempt {
+    /// Whether the group mode lets the turn through.
+    pub(super) fn is_admitted(&self) -> bool {
+        let was_admitted = self.claim.as_ref().is_none_or(|claim| claim.separated);
+        let addresses_bot = |message: &Message| {
+            message.mentions_bot || message.quote.as_ref().is_some_and(|quote| quote.from_bot)
+        };
+        !self.is_group
+            || was_admitted
+            || self.command.is_some()
+            || self.has_kind(MessageKind::Tap)
+            || self.has_kind(MessageKind::Form)
+            || match self.engine.settings().group_mode {
+                GroupMode::Mentions => self.messages.iter().any(|it| addresses_bot(&it.message)),
+                GroupMode::Commands => false,
+                GroupMode::All => true,
+            }
+    }
+
+    fn is_all_keywords(&self) -> bool {
+        let routes = &self.engine.bot.0.routes;
+        let mut texts =
+            self.messages.iter().map(|it| self.chat.account.without_mention(&it.message.text));
+        self.claim.is_some()
+            && self.messages.len() > 1
+            && texts.all(|text| routes.is_keyword(text, self.is_group))
+    }
+}
+
+/// Returns how the turn ended, and the name of the route that consumed it.
+async fn route(view: &mut View) -> Result<(Ending, Id), Halt> {
+    let attempt = view.attempt.clone();
+    let original = view.text.clone();
+    for (_, hook) in &attempt.engine.bot.0.hooks.before {
+        match attempt.guard(hook(view.clone())).await? {
+            Next::Continue => {}
+            Next::Rewrite(text) => view.text = text.into(),
+            Next::Stop => return Ok((Ending::Stopped, Id::EMPTY)),
+        }
+    }
+    // A resumed turn runs its hooks again, but keeps the text that they gave the first time.
+    attempt.amend(|record| {
+        if std::mem::replace(&mut record.text_fixed, true) {
+            view.text = record.rewritten.as_deref().map_or_else(|| original.clone(), Arc::from);
+        } else if view.text != original {
+            record.rewritten = Some(view.text.to_string());
+        }
+    });
+
+    let mut passed = Vec::new();
+    let mut consumer = offer_to_each(view, &mut passed).await?;
+    // Only the newest fragment may act alone: an older one may have been taken back.
+    let newest = attempt.newest().message.text.as_str();
+    if consumer.is_none() && attempt.messages.len() > 1 && !newest.is_empty() {
+        let newest = match view.text == original {
+            true => newest,
+            false => view.text.lines().next_back().unwrap_or_default(),
+        };
+        let alone = View { text: newest.into(), ..view.clone() };
+        consumer = Box::pin(offer_to_each(&alone, &mut passed)).await?;
+    }
+    Ok(consumer.map_or((Ending::Unconsumed, Id::EMPTY), |name| (Ending::Consumed, name)))
+}
+
+/// Offers the turn to each matching route that has not had it, until one consumes it.
+async fn offer_to_each(view: &View, passed: &mut Vec<Id>) -> Result<Option<Id>, Halt> {
+    for route in view.attempt.engine.bot.0.routes.candidates(view) {
+        let wants =
+            || catch_unwind(AssertUnwindSafe(|| route.wants(view))).map_err(Failure::from_panic);
+        if passed.contains(&route.name) || !wants()? {
+            continue;
+        }
+        view.attempt.progress.lock().passed = false;
+        handle(route, View { route: Some(route.clone()), ..view.clone() }).await?;
+        if !view.attempt.progress.lock().passed {
+            return Ok(Some(route.name.clone()));
+        }
+        passed.push(route.name.clone());
+    }
+    Ok(None)
+}
+
+async fn handle(route: &Route, view: View) -> Result<(), Halt> {
+    let attempt = view.attempt.clone();
+    let call = match &route.action {
+        Action::Plain(handler) => handler(view),
+        Action::Planned { plan, act } => {
+            let recorded = attempt
+                .progress
+                .lock()
+                .record
+                .plans
+                .iter()
+                .find(|(name, _)| *name == route.name)
+                .cloned();
+            let value = match recorded {
+                Some((_, value)) => value,
+                None => {
+                    let value = attempt.plan(plan, &view).await?;
+                    attempt.amend(|record| record.plans.push((route.name.clone(), value.clone())));
+                    value
+                }
+            };
+            act((view, value))
+        }
+    };
+    attempt.seal().await?;
+    Ok(attempt.guard(call).await?)
+}
+
+async fn fail(view: View, failure: Failure) -> Result<(), Abandoned> {
+    let attempt = &view.attempt;
+    let bot = &attempt.engine.bot;
+    attempt.seal().await?;
+    attempt.number_effects_apart();
+    for hook in &bot.0.hooks.error {
+        if let Err(err) = attempt.guard(hook((view.clone(), failure.clone()))).await {
+            tracing::error!(%err, "an error hook failed");
+        }
+    }
+    let apology = &bot.0.settings.apology;
+    if !apology.is_empty()
+        && !attempt.progress.lock().tried_to_send
+        && let Err(err) = attempt.send(attempt.next_effect(), apology.into()).await
+    {
+        tracing::warn!(%err, "the apology was not sent");
+    }
+    give_up(attempt, failure).await
+}
+
+async fn give_up(attempt: &Attempt, failure: Failure) -> Result<(), Abandoned> {
+    let finished = attempt.commit(Ending::Failed, Id::of(&failure)).await?;
+    attempt.engine.bot.report(failure, Some(attempt.describe(finished)));
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! The two writes that bound a turn: the seal, after which it cannot give way, and the commit.
+
+use std::sync::Arc;
+
+use botmesh_internal::{
+    records::{DeadWork, Ending, Finished, Sealed},
+    turns::Verdict,
+};
+use botmesh_spi::{
+    Id, Status,
+    store::{Body, Kind, Record},
+};
+
+use super::{Attempt, attempt::Claim, effects::effect_key};
+use crate::{
+    DeadLetterId, TurnRecord,
+    engine::{
+        chat::{Conflict, Locked},
+        read::random_version,
+    },
+};
+
+/// The attempt can record nothing: newer input has come, or it has ended.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Superseded;
+
+impl Attempt {
+    /// Changes what the next write records about the turn.
+    pub(super) fn amend(&self, change: impl FnOnce(&mut Sealed)) {
+        change(Arc::make_mut(&mut self.progress.lock().record));
+    }
+
+    pub(super) async fn seal(&self) -> Result<(), Superseded> {
+        self.record(|_| ()).await.map(drop)
+    }
+
+    /// Makes a change on the turn's behalf, sealing it in the same write if it is not sealed yet.
+    pub(super) async fn record<R>(
+        &self,
+        mut change: impl FnMut(&mut Locked<'_>) -> R,
+    ) -> Result<Result<R, Conflict>, Superseded> {
+        let change = |locked: &mut Locked<'_>| self.seal_in(locked).map(|()| change(locked));
+        match self.chat.record(&self.engine, change).await {
+            Ok(Ok(result)) => Ok(Ok(result)),
+            // The sender's record changed, so this may not be their first turn after all.
+            Ok(Err(Superseded)) | Err(Conflict(Kind::Contact)) => {
+                self.progress.lock().is_over = true;
+                Err(Superseded)
+            }
+            Err(conflict) => Ok(Err(conflict)),
+        }
+    }
+
+    fn sealed_at(&self, locked: &Locked<'_>) -> Option<usize> {
+        locked.head().sealed.iter().position(|sealed| sealed.number == self.number)
+    }
+
+    /// Resolves once newer input has made the attempt pointless, which after the seal is never.
+    pub(super) async fn superseded(&self) {
+        loop {
+            let changed = self.chat.changed.notified();
+            let locked = self.chat.lock_patiently(&self.engine).await;
+            if self.sealed_at(&locked).is_none() && self.standing_claim(&locked).is_none() {
+                return;
+            }
+            drop(locked);
+            changed.await;
+        }
+    }
+
+    fn standing_claim(&self, locked: &Locked<'_>) -> Option<&Claim> {
+        self.claim.as_ref().filter(|claim| locked.inbox().verdict(claim) == Verdict::Stands)
+    }
+
+    /// The check for newer input is made on the state that the write is conditional on, so the two
+    /// are atomic.
+    fn seal_in(&self, locked: &mut Locked<'_>) -> Result<(), Superseded> {
+        let record = {
+            let progress = self.progress.lock();
+            (!progress.is_over).then(|| progress.record.clone()).ok_or(Superseded)?
+        };
+        if let Some(index) = self.sealed_at(locked) {
+            if !Arc::ptr_eq(&locked.head().sealed[index], &record) {
+                locked.edit().head.sealed[index] = record;
+            }
+            return Ok(());
+        }
+
+        let claim = self.standing_claim(locked).ok_or(Superseded)?;
+        for current in locked.edit().inbox.take(claim) {
+            let index = claim.messages.partition_point(|claimed| claimed.seq < current.seq);
+            let claimed = &claim.messages[index];
+            locked.file_unread(claimed, Status::Taken, Some(self.number));
+            if current.revision != claimed.revision {
+                // The turn could not give way to this edit, so it follows as a turn of its own.
+                locked.requeue_as_edit(current.item);
+            }
+        }
+        if self.is_admitted() {
+            let newest = claim.messages[claim.messages.len() - 1].seq;
+            let is_group = self.is_group;
+            // A menu is for the next turn alone, but one that a whole group was offered stays.
+            (locked.edit().head.menus).retain(|menu| {
+                !menu.is_for(&claim.sender, newest) || is_group && menu.offered_to.is_none()
+            });
+            if self.first_contact {
+                let mut sender = self.sender.clone();
+                sender.change(&self.chat.account, &mut locked.batch, |person| person.met = true);
+                // If this write fails, the reload that follows forgets it again.
+                locked.people.clear();
+                locked.cache_person(&claim.sender, sender);
+            }
+        }
+        locked.edit().head.sealed.insert(0, record);
+        Ok(())
+    }
+
+    /// Ends the turn, and stores its plain writes with that fact.
+    pub(super) async fn commit(&self, outcome: Ending, detail: Id) -> Result<Finished, Superseded> {
+        let now = self.engine.now();
+        let letter = (outcome == Ending::Failed).then(|| DeadLetterId::new(now, self.id.clone()));
+        let commit = |locked: &mut Locked<'_>| {
+            let progress = self.progress.lock();
+            let head = &mut locked.edit().head;
+            head.sealed.retain(|sealed| sealed.number != self.number);
+            head.suspect.take_if(|suspect| suspect.turn == self.number);
+            for (key, value) in &progress.writes {
+                match value {
+                    Some(json) => {
+                        let record = Record::new(key.clone(), Body::new(json.clone()));
+                        locked.batch.put(record.version(random_version()))
+                    }
+                    None => locked.batch.delete(key.clone()),
+                };
+            }
+            match &letter {
+                // The effects are kept, so that a retry does not repeat them.
+                Some(letter) => {
+                    locked.bury(letter, &detail, DeadWork::Turn(progress.record.clone()))
+                }
+                None => progress.effects.keys().for_each(|effect| {
+                    locked.batch.delete(effect_key(&self.chat.key.0, self.number, *effect));
+                }),
+            }
+            let Sealed { id, sender, messages, attempts, started, .. } = &*progress.record;
+            let finished = Finished {
+                id: id.clone(),
+                sender: sender.clone(),
+                messages: messages.clone(),
+                attempts: *attempts,
+                started: *started,
+                finished: now,
+                outcome,
+                detail: detail.clone(),
+            };
+            locked.put(Kind::Turn, self.number, Body::new(finished.clone()));
+            finished
+        };
+        let finished = self.record(commit).await?.map_err(|_| Superseded)?;
+
+        let counters = &self.chat.account.channel.counters;
+        counters.turns.inc();
+        if self.messages.len() > 1 {
+            counters.multi_message_turns.inc();
+        }
+        if let Some(letter) = letter {
+            self.chat.announce_dead(&self.engine, letter);
+        }
+        Ok(finished)
+    }
+
+    pub(super) fn describe(&self, finished: Finished) -> TurnRecord {
+        TurnRecord::new(&self.chat.key, self.number, finished)
+    }
+}

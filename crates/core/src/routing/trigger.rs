@@ -1,0 +1,193 @@
+//! What makes a handler run.
+
+use std::{fmt, sync::Arc};
+
+use botmesh_internal::triggers::Position;
+use botmesh_spi::MessageKind;
+use regex::Regex;
+
+use crate::Turn;
+
+/// What a turn has to be like for a handler to get it. See [`Builder::when`](crate::Builder::when).
+///
+/// A text or an array of texts converts into [`equals`](Self::equals), a [`MessageKind`] or an array
+/// of them into [`kinds`](Self::kinds), and a [`Regex`] into [`regex`](Self::regex).
+///
+/// When several match, they are tried in the order of the constructors below, and otherwise in the
+/// order in which they were added. Literal text is compared without regard to letter case, accents
+/// or extra spaces, and with the bot's own `@name` taken off. It never matches a tap.
+#[must_use]
+pub struct Trigger<S = ()> {
+    pub(crate) pattern: Pattern<Test<S>>,
+    pub(crate) scope: Scope,
+}
+
+type Test<S> = Box<dyn Fn(&Turn<S>) -> bool + Send + Sync>;
+
+/// In which chats a [`Trigger`] applies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// Everywhere.
+    #[default]
+    All,
+    /// In direct chats.
+    Direct,
+    /// In groups.
+    Group,
+}
+
+pub(crate) enum Pattern<P> {
+    Welcome,
+    Tap(String),
+    Text(Position, Vec<String>),
+    Regex(Result<Arc<Regex>, regex::Error>),
+    Predicate(P),
+    Kinds(Vec<MessageKind>),
+}
+
+impl<S> Trigger<S> {
+    fn new(pattern: Pattern<Test<S>>) -> Self {
+        Self { pattern, scope: Scope::All }
+    }
+
+    fn text(position: Position, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::new(Pattern::Text(position, texts.into_iter().map(Into::into).collect()))
+    }
+
+    /// A user's first turn ever, in any chat. Call [`Ctx::pass`](crate::Ctx::pass) after greeting
+    /// them, so that what they wrote is answered too.
+    pub fn welcome() -> Self {
+        Self::new(Pattern::Welcome)
+    }
+
+    /// A tap on the button or list row with this id.
+    pub fn tap(id: impl Into<String>) -> Self {
+        Self::new(Pattern::Tap(id.into()))
+    }
+
+    /// The whole text is one of these.
+    pub fn equals(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::text(Position::Whole, texts)
+    }
+
+    /// The text starts with one of these.
+    pub fn starts_with(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::text(Position::Start, texts)
+    }
+
+    /// The text ends with one of these.
+    pub fn ends_with(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::text(Position::End, texts)
+    }
+
+    /// The text, as it was typed, matches this regex. [`Turn::capture`] gives its groups.
+    pub fn regex(pattern: &str) -> Self {
+        Self::new(Pattern::Regex(Regex::new(pattern).map(Arc::new)))
+    }
+
+    /// The text has one of these in it, even within a word.
+    pub fn contains(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::text(Position::Anywhere, texts)
+    }
+
+    /// The function says so. It is asked again if the turn resumes after a crash.
+    pub fn predicate(test: impl Fn(&Turn<S>) -> bool + Send + Sync + 'static) -> Self {
+        Self::new(Pattern::Predicate(Box::new(test)))
+    }
+
+    /// Any message of the turn is of one of these kinds. One kind comes before several.
+    pub fn kinds(kinds: impl IntoIterator<Item = MessageKind>) -> Self {
+        Self::new(Pattern::Kinds(kinds.into_iter().collect()))
+    }
+
+    /// Any message of the turn has a file.
+    pub fn media() -> Self {
+        use MessageKind::{Audio, Document, Image, Sticker, Video, Voice};
+        Self::kinds([Image, Video, Audio, Voice, Document, Sticker])
+    }
+
+    /// Limits it to direct chats or to groups.
+    pub fn scope(self, scope: Scope) -> Self {
+        Self { scope, ..self }
+    }
+}
+
+impl<P> Pattern<P> {
+    pub(crate) fn map_predicate<Q>(self, map: impl FnOnce(P) -> Q) -> Pattern<Q> {
+        match self {
+            Self::Welcome => Pattern::Welcome,
+            Self::Tap(id) => Pattern::Tap(id),
+            Self::Text(position, texts) => Pattern::Text(position, texts),
+            Self::Regex(regex) => Pattern::Regex(regex),
+            Self::Predicate(test) => Pattern::Predicate(map(test)),
+            Self::Kinds(kinds) => Pattern::Kinds(kinds),
+        }
+    }
+
+    /// Its specificity, where lower goes first, and its name in transcripts.
+    pub(crate) fn rank_and_name(&self) -> (u8, String) {
+        match self {
+            Self::Welcome => (1, "welcome".to_owned()),
+            Self::Tap(id) => (2, format!("tap {id}")),
+            Self::Text(position, texts) => {
+                let (rank, verb) = match position {
+                    Position::Whole => (3, "equals"),
+                    Position::Start => (4, "starts with"),
+                    Position::End => (5, "ends with"),
+                    Position::Anywhere => (7, "contains"),
+                };
+                (rank, format!("{verb} {}", texts.first().map_or("", String::as_str)))
+            }
+            Self::Regex(regex) => {
+                (6, format!("regex {}", regex.as_ref().map_or("", |it| it.as_str())))
+            }
+            Self::Predicate(_) => (8, "predicate".to_owned()),
+            Self::Kinds(kinds) => {
+                (if kinds.len() == 1 { 9 } else { 10 }, format!("kind {kinds:?}").to_lowercase())
+            }
+        }
+    }
+}
+
+impl<S> fmt::Debug for Trigger<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Trigger").field(&self.pattern.rank_and_name().1).field(&self.scope).finish()
+    }
+}
+
+impl<S> From<&str> for Trigger<S> {
+    fn from(text: &str) -> Self {
+        Self::equals([text])
+    }
+}
+
+impl<S> From<String> for Trigger<S> {
+    fn from(text: String) -> Self {
+        Self::equals([text])
+    }
+}
+
+impl<S, const N: usize> From<[&str; N]> for Trigger<S> {
+    fn from(texts: [&str; N]) -> Self {
+        Self::equals(texts)
+    }
+}
+
+impl<S> From<Regex> for Trigger<S> {
+    fn from(regex: Regex) -> Self {
+        Self::new(Pattern::Regex(Ok(Arc::new(regex))))
+    }
+}
+
+impl<S> From<MessageKind> for Trigger<S> {
+    fn from(kind: MessageKind) -> Self {
+        Self::kinds([kind])
+    }
+}
+
+impl<S, const N: usize> From<[MessageKind; N]> for Trigger<S> {
+    fn from(kinds: [MessageKind; N]) -> Self {
+        Self::kinds(kinds)
+    }
+}

@@ -1,0 +1,187 @@
+//! What is sent, and what comes of it.
+
+use std::{fmt, io, path::PathBuf};
+
+use botmesh_internal::{adapt::Unfit, markdown};
+use botmesh_spi::{Author, Content, Id, Text, TransportError, store::StoreError};
+
+use crate::{ChatKey, Failure};
+
+/// Content, and how to send it. Strings and every kind of [`Content`] convert into one.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Draft {
+    pub(crate) content: Content,
+    pub(crate) quote: Option<Id>,
+    pub(crate) author: Author,
+    pub(crate) idempotency_key: Option<Id>,
+    pub(crate) bulk: bool,
+}
+
+impl Draft {
+    /// Content from the bot.
+    pub fn new(content: impl Into<Content>) -> Self {
+        let content = content.into();
+        Self { content, quote: None, author: Author::Bot, idempotency_key: None, bulk: false }
+    }
+
+    /// Quotes the message with this ref, where the channel can.
+    pub fn quoting(self, message: impl Into<Id>) -> Self {
+        Self { quote: Some(message.into()), ..self }
+    }
+
+    /// Records a person as its author.
+    pub fn by_agent(self, name: impl Into<String>) -> Self {
+        Self { author: Author::Agent(name.into()), ..self }
+    }
+
+    /// Makes later sends to the chat with the same key resolve as [`Delivery::Duplicate`], for as
+    /// long as [`Config::dedupe_for`](crate::Config::dedupe_for).
+    pub fn idempotency_key(self, key: impl Into<Id>) -> Self {
+        Self { idempotency_key: Some(key.into()), ..self }
+    }
+
+    /// Lets replies go first when the platform's rate is the limit. Use it for announcements.
+    pub fn bulk(self) -> Self {
+        Self { bulk: true, ..self }
+    }
+}
+
+impl<T: Into<Content>> From<T> for Draft {
+    fn from(content: T) -> Self {
+        Self::new(content)
+    }
+}
+
+/// Markdown, which is converted to each channel's own styles.
+///
+/// Put users' text in through [`with`](Self::with), never with `format!`: it then stays text,
+/// whatever it holds, and pings nobody.
+///
+/// ```
+/// # use botmesh_core::{Markdown, Text};
+/// let text = Text::from(Markdown::new("Thanks, **{name}**!").with("name", "*nix [fan]"));
+/// assert_eq!(text.plain, "Thanks, *nix [fan]!");
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Markdown {
+    source: String,
+    values: Vec<(String, String)>,
+}
+
+impl Markdown {
+    /// CommonMark, with `~~strikethrough~~`. Line breaks are kept, and HTML is shown as text.
+    pub fn new(source: impl Into<String>) -> Self {
+        Self { source: source.into(), values: Vec::new() }
+    }
+
+    /// Shows `value` wherever the source says `{name}`. In a link's URL it is percent-encoded.
+    pub fn with(mut self, name: &str, value: impl fmt::Display) -> Self {
+        self.values.push((name.to_owned(), value.to_string()));
+        self
+    }
+}
+
+impl From<Markdown> for Text {
+    fn from(markdown: Markdown) -> Self {
+        markdown::render(&markdown.source, &markdown.values)
+    }
+}
+
+impl From<Markdown> for Content {
+    fn from(markdown: Markdown) -> Self {
+        Self::Text(markdown.into())
+    }
+}
+
+impl fmt::Debug for Markdown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Markdown").finish_non_exhaustive()
+    }
+}
+
+/// What came of a send that did not fail.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delivery {
+    /// The platform accepted it. These are its refs, one for each part that it was split into.
+    Sent(Vec<Id>),
+    /// It is stored and will go out in order, also after a restart.
+    Queued,
+    /// A send hook stopped it.
+    Stopped,
+    /// An earlier send had its idempotency key.
+    Duplicate,
+}
+
+impl Delivery {
+    /// The ref of its last part, if it was sent.
+    pub fn id(&self) -> Option<&Id> {
+        match self {
+            Self::Sent(ids) => ids.last(),
+            _ => None,
+        }
+    }
+}
+
+/// Why a send failed. Only [`Refused`](Self::Refused) can follow anything reaching the platform.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SendError {
+    /// The platform refused a part for good, or never said what became of it. Later parts were
+    /// cancelled.
+    #[error("the send failed: {error}")]
+    #[non_exhaustive]
+    Refused {
+        /// What the platform said.
+        error: TransportError,
+        /// The refs of the parts that had gone out.
+        sent: Vec<Id>,
+    },
+    /// The channel has nothing like this content.
+    #[error("{0}")]
+    Unsupported(String),
+    /// It is over one of the channel's limits and cannot be split.
+    #[error("{0}")]
+    TooLarge(String),
+    /// No channel could take it, as with an empty text.
+    #[error("{0}")]
+    Invalid(String),
+    /// Its file could not be read.
+    #[error("cannot read {}: {error}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        error: io::Error,
+    },
+    /// A send hook failed.
+    #[error("a send hook failed: {0}")]
+    Hook(Failure),
+    /// The store failed, so the send may or may not be queued. Repeat it with an idempotency key.
+    /// Within a turn this does not happen: the turn waits for the store.
+    #[error("the store failed: {0}")]
+    Store(#[from] StoreError),
+    /// None of the bot's transports serves this chat's account.
+    #[error("no transport serves the chat {0}")]
+    UnknownAccount(ChatKey),
+    /// The bot has not started, or has stopped.
+    #[error("the bot is not running")]
+    NotRunning,
+    /// The turn has finished, or gave way to newer input before a hook's first effect.
+    #[error("the turn is over; use `Bot::send` outside a turn")]
+    TurnOver,
+}
+
+impl SendError {
+    pub(crate) fn unfit(unfit: Unfit) -> Self {
+        let variant = match unfit {
+            Unfit::Unsupported(_) => Self::Unsupported,
+            Unfit::TooLarge { .. } => Self::TooLarge,
+            Unfit::Invalid(_) => Self::Invalid,
+        };
+        variant(unfit.to_string())
+    }
+}

@@ -1,0 +1,102 @@
+//! Finds the routes that a text triggers, without looking at the others.
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashMap;
+use regex::{Regex, RegexSet};
+
+use crate::fold::fold;
+
+/// Where a pattern has to be in the text. Both are [folded](fold) first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// The whole of it.
+    Whole,
+    /// At its start.
+    Start,
+    /// At its end.
+    End,
+    /// Anywhere.
+    Anywhere,
+}
+
+/// Collects patterns, each with the number of the route that it triggers.
+#[derive(Debug, Default)]
+pub struct IndexBuilder {
+    whole: HashMap<String, Vec<usize>>,
+    partial: Vec<(String, Position, usize)>,
+    regexes: Vec<(String, usize)>,
+}
+
+impl IndexBuilder {
+    /// Adds a literal pattern.
+    pub fn text(&mut self, pattern: &str, position: Position, route: usize) {
+        match position {
+            Position::Whole => self.whole.entry(fold(pattern)).or_default().push(route),
+            _ => self.partial.push((fold(pattern), position, route)),
+        }
+    }
+
+    /// Adds a regex, which sees the text as it was typed.
+    pub fn regex(&mut self, regex: &Regex, route: usize) {
+        self.regexes.push((regex.as_str().to_owned(), route));
+    }
+
+    /// Compiles the patterns. This fails only if together they are too large.
+    pub fn build(self) -> Result<Index, Box<dyn std::error::Error + Send + Sync>> {
+        let (patterns, partial): (Vec<_>, _) = self
+            .partial
+            .into_iter()
+            .map(|(text, position, route)| (text, (position, route)))
+            .unzip();
+        let (sources, regex_routes): (Vec<_>, _) = self.regexes.into_iter().unzip();
+        Ok(Index {
+            whole: self.whole,
+            searcher: AhoCorasick::new(patterns)?,
+            partial,
+            regexes: RegexSet::new(sources)?,
+            regex_routes,
+        })
+    }
+}
+
+/// The compiled text triggers of a bot.
+#[derive(Debug)]
+pub struct Index {
+    whole: HashMap<String, Vec<usize>>,
+    searcher: AhoCorasick,
+    partial: Vec<(Position, usize)>,
+    regexes: RegexSet,
+    regex_routes: Vec<usize>,
+}
+
+impl Index {
+    /// The routes with a pattern that is the whole of `text`.
+    pub fn equal_to(&self, text: &str) -> &[usize] {
+        self.equal_to_folded(&fold(text))
+    }
+
+    fn equal_to_folded(&self, folded: &str) -> &[usize] {
+        self.whole.get(folded).map_or(&[], Vec::as_slice)
+    }
+
+    /// The routes that `text` triggers, in no order and perhaps more than once.
+    pub fn matching(&self, text: &str) -> Vec<usize> {
+        let folded = fold(text);
+        let mut routes = self.equal_to_folded(&folded).to_vec();
+        if !self.partial.is_empty() {
+            routes.extend(self.searcher.find_overlapping_iter(&folded).filter_map(|found| {
+                let (position, route) = self.partial[found.pattern().as_usize()];
+                let misplaced = match position {
+                    Position::Start => found.start() > 0,
+                    Position::End => found.end() < folded.len(),
+                    Position::Whole | Position::Anywhere => false,
+                };
+                (!misplaced).then_some(route)
+            }));
+        }
+        if !self.regex_routes.is_empty() {
+            routes.extend(self.regexes.matches(text).iter().map(|index| self.regex_routes[index]));
+        }
+        routes
+    }
+}

@@ -1,0 +1,346 @@
+//! Which unread messages make the next turn, and when it starts.
+//!
+//! This is a plain state machine: it is told the time and does no I/O. The driver feeds an [`Inbox`]
+//! with messages and typing signals and asks for what is [`next`](Inbox::next). While it works on a
+//! [`Claim`] the messages stay unread, and it asks for a [`Verdict`] whenever something has come in.
+//! It ends the attempt with [`take`](Inbox::take) or [`give_way`](Inbox::give_way).
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    time::Duration,
+};
+
+use botmesh_spi::{Id, Timestamp};
+use foldhash::HashMap;
+
+/// How messages are gathered into turns.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    /// How long a sender has to be quiet. With zero, every message is a turn.
+    pub quiet: Duration,
+    /// When a sender who is never quiet is cut off.
+    pub max_wait: Duration,
+    /// The most messages in a turn.
+    pub max_messages: usize,
+    /// How often a turn may give way to newer input.
+    pub max_give_ways: u32,
+}
+
+/// How a message takes part in turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It joins its sender's other messages.
+    Fragment,
+    /// It closes the turn before it and is a turn of its own.
+    Barrier,
+    /// A barrier that cancels its sender's earlier messages instead.
+    Interrupt,
+}
+
+/// A message that no turn has taken.
+#[derive(Clone, Debug)]
+pub struct Unread<T> {
+    /// Its place in the chat.
+    pub seq: u64,
+    /// When it arrived.
+    pub arrived: Timestamp,
+    /// When it arrived or was last edited.
+    pub touched: Timestamp,
+    /// How often it has been edited.
+    pub revision: u32,
+    /// How it takes part.
+    pub role: Role,
+    /// The driver's own data.
+    pub item: T,
+}
+
+/// What the driver should do.
+#[derive(Debug)]
+pub enum Next<T> {
+    /// Nothing is unread.
+    Idle,
+    /// Ask again at this time, or when something comes in.
+    Wait(Timestamp),
+    /// Take these messages as cancelled.
+    Cancel(Claim<T>),
+    /// Attempt a turn with these messages.
+    Run(Claim<T>),
+}
+
+/// The messages of one attempt at a turn, as they were when it started.
+#[derive(Clone, Debug)]
+pub struct Claim<T> {
+    /// Who sent them.
+    pub sender: Id,
+    /// At least one, in arrival order.
+    pub messages: Vec<Unread<T>>,
+    /// Which attempt this is, counted from one.
+    pub attempt: u32,
+    /// Whether it was split off a burst by [`Inbox::separate`].
+    pub separated: bool,
+    may_give_way: bool,
+}
+
+/// Whether a [`Claim`] still stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Carry on.
+    Stands,
+    /// There is newer input: drop the attempt and call [`Inbox::give_way`].
+    GiveWay,
+    /// Its messages were cancelled or deleted: drop the attempt.
+    Void,
+}
+
+/// The unread messages of one chat.
+#[derive(Debug)]
+pub struct Inbox<T> {
+    window: Window,
+    queues: HashMap<Id, Queue<T>>,
+    /// Each sender's [`Queue::place`], so that a crowded group costs no more per message.
+    order: BTreeSet<(Timestamp, u64, Id)>,
+    len: usize,
+}
+
+impl<T: Clone> Inbox<T> {
+    /// An empty inbox.
+    pub fn new(window: Window) -> Self {
+        Self { window, queues: HashMap::default(), order: BTreeSet::new(), len: 0 }
+    }
+
+    /// How many messages are unread.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether nothing is unread.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// One sender's unread messages, in arrival order.
+    pub fn of(&self, sender: &str) -> impl ExactSizeIterator<Item = &Unread<T>> {
+        self.queues.get(sender).map(|queue| queue.messages.iter()).unwrap_or_default()
+    }
+
+    /// Every unread message, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = &Unread<T>> {
+        self.queues.values().flat_map(|queue| &queue.messages)
+    }
+
+    /// When the next turn falls due.
+    pub fn due(&self) -> Option<Timestamp> {
+        self.order.first().map(|(due, ..)| *due)
+    }
+
+    /// Adds a message, or replaces the one with its `seq` after an edit.
+    pub fn put(&mut self, sender: &Id, message: Unread<T>) {
+        self.change(sender, |queue| {
+            queue.typing = None;
+            queue.interrupted |= message.role == Role::Interrupt;
+            match queue.messages.binary_search_by_key(&message.seq, |unread| unread.seq) {
+                Ok(index) => queue.messages[index] = message,
+                Err(index) => queue.messages.insert(index, message),
+            }
+        });
+    }
+
+    /// Removes a message that was deleted.
+    pub fn remove(&mut self, sender: &Id, seq: u64) -> Option<Unread<T>> {
+        self.change(sender, |queue| queue.remove(seq))
+    }
+
+    /// Replaces all the messages with these, given in arrival order. What is known of typing and of
+    /// earlier attempts is kept.
+    pub fn reload(&mut self, messages: impl IntoIterator<Item = (Id, Unread<T>)>) {
+        let before = std::mem::replace(self, Self::new(self.window));
+        for (sender, message) in messages {
+            self.put(&sender, message);
+        }
+        for (sender, old) in before.queues {
+            self.change(&sender, |queue| {
+                (queue.typing, queue.progress) = (old.typing, old.progress);
+            });
+        }
+    }
+
+    /// The sender is typing.
+    pub fn typing(&mut self, sender: &Id, now: Timestamp) {
+        self.change(sender, |queue| queue.typing = Some(Typing::Active(now)));
+    }
+
+    /// The sender has stopped typing.
+    pub fn typing_stopped(&mut self, sender: &Id, now: Timestamp) {
+        self.change(sender, |queue| queue.typing = Some(Typing::Stopped(now)));
+    }
+
+    /// What to do at `now`.
+    pub fn next(&self, now: Timestamp) -> Next<T> {
+        let Some((due, _, sender)) = self.order.first() else { return Next::Idle };
+        if *due > now {
+            return Next::Wait(*due);
+        }
+        let queue = &self.queues[sender];
+        let claim = |count, may_give_way| Claim {
+            sender: sender.clone(),
+            messages: queue.messages.range(..count).cloned().collect(),
+            attempt: queue.progress.give_ways + 1,
+            separated: queue.is_separated(),
+            may_give_way,
+        };
+        if let Some(count) = queue.cancelled() {
+            return Next::Cancel(claim(count, false));
+        }
+        let run = queue.run(&self.window);
+        let cut = run.closed_at.is_some() || now < run.quiet_at;
+        Next::Run(claim(run.count, !cut && queue.progress.give_ways < self.window.max_give_ways))
+    }
+
+    /// Whether an attempt should carry on.
+    pub fn verdict(&self, claim: &Claim<T>) -> Verdict {
+        let Some(queue) = self.queues.get(&claim.sender) else { return Verdict::Void };
+        let newest = claim.messages.last().map_or(0, |unread| unread.seq);
+        if queue.cancelled().is_some() || queue.messages[0].seq > newest {
+            return Verdict::Void;
+        }
+        if !claim.may_give_way {
+            return Verdict::Stands;
+        }
+        let state = |unread: &Unread<T>| (unread.seq, unread.revision);
+        let current = queue.messages.range(..queue.run(&self.window).count).map(state);
+        if current.eq(claim.messages.iter().map(state)) {
+            Verdict::Stands
+        } else {
+            Verdict::GiveWay
+        }
+    }
+
+    /// Ends an attempt and leaves its messages unread.
+    pub fn give_way(&mut self, claim: &Claim<T>, now: Timestamp) {
+        self.change(&claim.sender, |queue| {
+            queue.progress.give_ways += 1;
+            queue.progress.gave_way_at = Some(now);
+        });
+    }
+
+    /// Ends an attempt and makes each of its messages a turn of its own.
+    pub fn separate(&mut self, claim: &Claim<T>) {
+        let newest = claim.messages.last().map(|unread| unread.seq);
+        self.change(&claim.sender, |queue| queue.progress.separated_through = newest);
+    }
+
+    /// Removes a claim's messages, and returns them as they are now. If the claim could not give
+    /// way, some may have been edited or deleted since it was made.
+    pub fn take(&mut self, claim: &Claim<T>) -> Vec<Unread<T>> {
+        self.change(&claim.sender, |queue| {
+            queue.progress.give_ways = 0;
+            queue.progress.gave_way_at = None;
+            claim.messages.iter().filter_map(|unread| queue.remove(unread.seq)).collect()
+        })
+    }
+
+    /// Changes one sender's queue, and keeps the order and the count true.
+    fn change<R>(&mut self, sender: &Id, change: impl FnOnce(&mut Queue<T>) -> R) -> R {
+        let queue = self.queues.entry(sender.clone()).or_insert_with(Queue::new);
+        self.len -= queue.messages.len();
+        if let Some((due, seq)) = queue.place.take() {
+            self.order.remove(&(due, seq, sender.clone()));
+        }
+        let result = change(queue);
+        self.len += queue.messages.len();
+        match queue.messages.front() {
+            Some(oldest) => {
+                let (due, seq) = (queue.due(&self.window), oldest.seq);
+                queue.place = Some((due, seq));
+                self.order.insert((due, seq, sender.clone()));
+            }
+            None => drop(self.queues.remove(sender)),
+        }
+        result
+    }
+}
+
+/// One sender's unread messages. It exists only while there are some.
+#[derive(Debug)]
+struct Queue<T> {
+    messages: VecDeque<Unread<T>>,
+    /// The last signal since the newest message.
+    typing: Option<Typing>,
+    progress: Progress,
+    /// Whether an interrupt has been among the messages; it spares most queues the search.
+    interrupted: bool,
+    /// When the next turn is due, and its oldest message, which breaks ties.
+    place: Option<(Timestamp, u64)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Typing {
+    Active(Timestamp),
+    Stopped(Timestamp),
+}
+
+/// What earlier attempts left behind.
+#[derive(Clone, Copy, Debug, Default)]
+struct Progress {
+    give_ways: u32,
+    gave_way_at: Option<Timestamp>,
+    separated_through: Option<u64>,
+}
+
+/// The messages at the front of a queue that would make a turn now.
+struct Run {
+    count: usize,
+    /// When its sender will have been quiet for long enough.
+    quiet_at: Timestamp,
+    /// Since when no message can join it.
+    closed_at: Option<Timestamp>,
+}
+
+impl<T> Queue<T> {
+    fn new() -> Self {
+        let (messages, progress) = Default::default();
+        Self { messages, typing: None, progress, interrupted: false, place: None }
+    }
+
+    fn remove(&mut self, seq: u64) -> Option<Unread<T>> {
+        let index = self.messages.binary_search_by_key(&seq, |unread| unread.seq).ok()?;
+        self.messages.remove(index)
+    }
+
+    fn is_separated(&self) -> bool {
+        Some(self.messages[0].seq) <= self.progress.separated_through
+    }
+
+    /// How many messages an interrupt cancels, if any.
+    fn cancelled(&self) -> Option<usize> {
+        if !self.interrupted {
+            return None;
+        }
+        self.messages.iter().position(|unread| unread.role == Role::Interrupt).filter(|at| *at > 0)
+    }
+
+    fn run(&self, window: &Window) -> Run {
+        let oldest = &self.messages[0];
+        if oldest.role != Role::Fragment || window.quiet.is_zero() || self.is_separated() {
+            return Run { count: 1, quiet_at: oldest.arrived, closed_at: Some(oldest.arrived) };
+        }
+        let fragments = self.messages.iter().take_while(|unread| unread.role == Role::Fragment);
+        let (count, touched) = fragments
+            .take(window.max_messages)
+            .fold((0, oldest.touched), |(count, at), unread| (count + 1, at.max(unread.touched)));
+        let quiet_at = match self.typing {
+            Some(Typing::Active(at)) => at.max(touched) + window.quiet,
+            Some(Typing::Stopped(at)) if at >= touched => at.min(touched + window.quiet),
+            _ => touched + window.quiet,
+        };
+        let closer = if count == window.max_messages { count - 1 } else { count };
+        Run { count, quiet_at, closed_at: self.messages.get(closer).map(|unread| unread.arrived) }
+    }
+
+    fn due(&self, window: &Window) -> Timestamp {
+        let run = self.run(window);
+        let waiting_since = self.progress.gave_way_at.unwrap_or(self.messages[0].arrived);
+        let due = run.quiet_at.min(waiting_since + window.max_wait);
+        run.closed_at.map_or(due, |closed_at| due.min(closed_at))
+    }
+}

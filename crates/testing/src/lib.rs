@@ -1,1 +1,30 @@
-//! Crate.
+//! Tests a botmesh bot with no network and no real waiting.
+//!
+//! ```
+//! use botmesh_core::prelude::*;
+//! use botmesh_testing::TestBot;
+//!
+//! # #[tokio::main(flavor = "current_thread", start_paused = true)]
+//! # async fn main() {
+//! // In a `#[tokio::test(start_paused = true)]`:
+//! let echo = async |ctx: Ctx| Ok(ctx.reply(ctx.text()).await?);
+//! let test = TestBot::start(Bot::builder(MemoryStore::new()).on_message(echo)).await;
+//! let customer = test.user("customer");
+//!
+//! customer.say("cancel").await;
+//! customer.expect_silence("1999ms").await;
+//! customer.say("order 48812").await;
+//! customer.expect("cancel\norder 48812").await;
+//! # }
+//! ```
+//!
+//! [`store_conformance!`] checks a store against the contract of `botmesh-spi`.
+
+mod mock;
+mod peer;
+pub mod store;
+mod test_bot;
+
+pub use mock::{Delivered, MockTransport, Shown};
+pub use peer::Peer;
+pub use test_bot::TestBot;

@@ -1,0 +1,100 @@
+//! Creating, locking and migrating the file.
+
+use std::{
+    error::Error,
+    fs::{File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+use sqlx::{
+    ConnectOptions as _, SqlSafeStr as _, SqliteConnection,
+    migrate::{MigrateError, Migration, MigrationType, Migrator},
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+};
+
+/// The version, name and text of each migration. One that has been released never changes.
+const MIGRATIONS: [(i64, &str, &str); 1] =
+    [(1, "records", include_str!("../../migrations/sqlite/1_records.sql"))];
+
+/// Why a SQLite store could not be opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// Another process, or another store in this one, has the file open under the same name.
+    #[error("another bot is using {}: a SQLite file serves one process", .0.display())]
+    InUse(PathBuf),
+    /// A later version of botmesh has migrated the file.
+    #[error("{} was written by a later version of botmesh: upgrade botmesh", .0.display())]
+    Newer(PathBuf),
+    /// The bot's name is not allowed.
+    #[error("a bot's name is made of lower-case letters, digits, `-` and `_`, not {0:?}")]
+    Name(String),
+    /// The file could not be created, read or migrated.
+    #[error("cannot open {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Unusable {
+        /// The file.
+        path: PathBuf,
+        /// What the system or SQLite said.
+        cause: Box<dyn Error + Send + Sync>,
+    },
+}
+
+pub(super) async fn open(path: &Path, bot: &str) -> Result<(SqliteConnection, File), OpenError> {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c);
+    if bot.is_empty() || !bot.chars().all(is_allowed) {
+        return Err(OpenError::Name(bot.to_owned()));
+    }
+    let unusable = |cause| OpenError::Unusable { path: path.to_owned(), cause };
+
+    let file = create(path).map_err(|error| unusable(error.into()))?;
+    // SQLite takes its own locks on the file itself, so this one needs a file beside it.
+    let lock = File::create(file.with_added_extension(format!("{bot}.lock")));
+    let lock = lock.map_err(|error| unusable(error.into()))?;
+    lock.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => OpenError::InUse(path.to_owned()),
+        TryLockError::Error(error) => unusable(error.into()),
+    })?;
+
+    let options = SqliteConnectOptions::new()
+        .filename(file)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full)
+        // Where a plain fsync stops at the drive's cache, as on macOS, this goes on to the disk.
+        .pragma("fullfsync", "on")
+        .pragma("cache_size", "-16384")
+        .row_buffer_size(1024)
+        .disable_statement_logging();
+    let mut connection = options.connect().await.map_err(|error| unusable(error.into()))?;
+    migrator().run_direct(None, &mut connection, false).await.map_err(|error| match error {
+        MigrateError::VersionMissing(_) => OpenError::Newer(path.to_owned()),
+        error => unusable(error.into()),
+    })?;
+    Ok((connection, lock))
+}
+
+/// Creates the file if it is absent, and returns its one true path.
+fn create(path: &Path) -> io::Result<PathBuf> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    let mut options = File::options();
+    // It will hold people's messages.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    match options.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => path.canonicalize(),
+    }
+}
+
+fn migrator() -> Migrator {
+    let migration = |(version, name, sql): (i64, &'static str, &'static str)| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    };
+    let mut migrator = Migrator::with_migrations(MIGRATIONS.map(migration).into());
+    // The application may keep sqlx migrations of its own in the same file.
+    migrator.dangerous_set_table_name("botmesh_migrations");
+    migrator
+}

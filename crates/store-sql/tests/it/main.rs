@@ -1,0 +1,10 @@
+//! The SQLite store, on real files.
+
+mod conformance {
+    use botmesh_store_sql::SqliteStore;
+
+    botmesh_testing::store_conformance!({
+        let folder = tempfile::tempdir().unwrap();
+        (SqliteStore::open(folder.path().join("bot.db")).await.unwrap(), folder)
+    });
+}

@@ -1,0 +1,278 @@
+//! A transport that a test drives by hand.
+
+use std::{collections::VecDeque, fmt, sync::Arc, time::Duration};
+
+use botmesh_spi::{
+    Account, Attachment, BoxFuture, Capabilities, ChoiceLimits, Command, Connection, Content,
+    Envelope, Event, Host, HostError, Id, MediaKind, MediaLimits, Presence, Refusal, Sent,
+    Transport, TransportError,
+};
+use bytes::Bytes;
+use parking_lot::Mutex;
+use tokio::{sync::Notify, time::Instant};
+
+/// A platform in memory. Clones share everything.
+///
+/// It is called `mock`, its account is `bot`, and users address it as `@test_bot`. It numbers its
+/// refs `out-1`, `out-2` and so on. A chat `a#b` is a thread of the chat `a`.
+#[derive(Clone)]
+pub struct MockTransport {
+    account: Id,
+    capabilities: Capabilities,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    created: Instant,
+    state: Mutex<State>,
+    delivered: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    host: Option<Arc<dyn Host>>,
+    latency: Duration,
+    script: VecDeque<Result<Sent, TransportError>>,
+    tries: Vec<Delivered>,
+    delivered: Vec<Delivered>,
+    shown: Vec<(Duration, Shown)>,
+    files: Vec<(Id, Bytes)>,
+}
+
+/// One part of a send, as the platform got it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Delivered {
+    /// When, counted from the making of the transport.
+    pub at: Duration,
+    /// The address that it went to.
+    pub chat: Id,
+    /// What it was.
+    pub content: Content,
+    /// The ref that it quoted.
+    pub quote: Option<Id>,
+    /// The same for every try at one part.
+    pub idempotency_key: u128,
+}
+
+impl Delivered {
+    /// Its text or caption, which may be empty.
+    pub fn text(&self) -> &str {
+        self.content.text().map_or("", |text| &text.plain)
+    }
+}
+
+/// A sign of the bot's attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shown {
+    /// It is typing.
+    Typing,
+    /// It has stopped.
+    TypingStopped,
+    /// It has read the messages.
+    Read,
+}
+
+impl MockTransport {
+    /// A platform that can send nearly everything, at any rate.
+    pub fn new() -> Self {
+        let mut choices = ChoiceLimits::new(10, 4096, 64);
+        (choices.description, choices.links) = (72, true);
+        let kinds = [
+            MediaKind::Image,
+            MediaKind::Video,
+            MediaKind::Audio,
+            MediaKind::Voice,
+            MediaKind::Document,
+        ];
+        let mut it = Capabilities::default();
+        it.media = kinds.map(|kind| MediaLimits::new(kind, 1 << 20, 1024)).into();
+        (it.buttons, it.list, it.poll) = (Some(choices), Some(choices), Some(choices));
+        (it.styles, it.location, it.contact, it.read_marks) = (true, true, true, true);
+        (it.reaction, it.edit, it.delete) = (true, true, true);
+        it.typing = Some(Duration::from_secs(4));
+        let shared =
+            Shared { created: Instant::now(), state: Mutex::default(), delivered: Notify::new() };
+        Self { account: "bot".into(), capabilities: it, shared: Arc::new(shared) }
+    }
+
+    /// Changes what it says that it can do.
+    #[must_use]
+    pub fn with(mut self, change: impl FnOnce(&mut Capabilities)) -> Self {
+        change(&mut self.capabilities);
+        self
+    }
+
+    /// Gives it another account, so that one bot can have several.
+    #[must_use]
+    pub fn with_account(self, account: &str) -> Self {
+        Self { account: account.into(), ..self }
+    }
+
+    /// Its account.
+    pub fn account(&self) -> &Id {
+        &self.account
+    }
+
+    /// The time since it was made.
+    pub fn elapsed(&self) -> Duration {
+        self.shared.created.elapsed()
+    }
+
+    /// Hands the bot events, as a webhook would.
+    pub async fn admit(&self, events: Vec<Event>) -> Result<(), HostError> {
+        self.host().ok_or(HostError::Stopping)?.admit(events).await
+    }
+
+    /// The engine, as this transport sees it while it is started.
+    pub fn host(&self) -> Option<Arc<dyn Host>> {
+        self.shared.state.lock().host.clone()
+    }
+
+    /// Reports the state of its connection.
+    pub fn report(&self, state: Connection) {
+        self.host().expect("the transport is started").connection(&self.account, state);
+    }
+
+    /// Sets how long the answer to a send takes. The send itself is delivered at once.
+    pub fn set_latency(&self, latency: Duration) {
+        self.shared.state.lock().latency = latency;
+    }
+
+    /// Sets the answer to the next try that has none set. After an error nothing is delivered.
+    pub fn answer_next(&self, answer: Result<Sent, TransportError>) {
+        self.shared.state.lock().script.push_back(answer);
+    }
+
+    /// Makes a file available for download.
+    pub fn add_file(&self, id: &str, bytes: impl Into<Bytes>) {
+        self.shared.state.lock().files.push((id.into(), bytes.into()));
+    }
+
+    /// Every try at a send, whether or not it was refused.
+    pub fn tries(&self) -> Vec<Delivered> {
+        self.shared.state.lock().tries.clone()
+    }
+
+    /// Everything that was delivered, in order.
+    pub fn delivered(&self) -> Vec<Delivered> {
+        self.shared.state.lock().delivered.clone()
+    }
+
+    /// Every typing signal and read mark, with its time.
+    pub fn shown(&self) -> Vec<(Duration, Shown)> {
+        self.shared.state.lock().shown.clone()
+    }
+
+    /// Waits for the delivery to `chat` that has this index.
+    pub(crate) async fn nth_to(&self, chat: &str, index: usize) -> Delivered {
+        loop {
+            let more = self.shared.delivered.notified();
+            if let Some(found) =
+                self.shared.state.lock().delivered.iter().filter(|it| it.chat == chat).nth(index)
+            {
+                return found.clone();
+            }
+            more.await;
+        }
+    }
+}
+
+impl Default for MockTransport {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for MockTransport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MockTransport").field("account", &self.account).finish_non_exhaustive()
+    }
+}
+
+impl Transport for MockTransport {
+    fn name(&self) -> &str {
+        "mock"
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities.clone()
+    }
+
+    fn start<'a>(
+        &'a self,
+        host: &'a Arc<dyn Host>,
+        _: &'a [Command],
+    ) -> BoxFuture<'a, Result<Vec<Account>, TransportError>> {
+        Box::pin(async {
+            self.shared.state.lock().host = Some(host.clone());
+            let mut account = Account::new(&self.account);
+            account.handle = Some("test_bot".to_owned());
+            Ok(vec![account])
+        })
+    }
+
+    fn parent_chat<'a>(&self, chat: &'a str) -> Option<&'a str> {
+        chat.split_once('#').map(|(parent, _)| parent)
+    }
+
+    fn send<'a>(
+        &'a self,
+        _: &'a Arc<dyn Host>,
+        envelope: Envelope<'a>,
+    ) -> BoxFuture<'a, Result<Sent, TransportError>> {
+        let Envelope { chat, content, quote, idempotency_key, .. } = envelope;
+        let (chat, content, quote) = (chat.into(), content.clone(), quote.map(Id::from));
+        let part = Delivered { at: self.elapsed(), chat, content, quote, idempotency_key };
+        let mut state = self.shared.state.lock();
+        let numbered = Sent::new(format!("out-{}", state.delivered.len() + 1));
+        let answer = state.script.pop_front().unwrap_or(Ok(numbered));
+        state.delivered.extend(answer.is_ok().then(|| part.clone()));
+        state.tries.push(part);
+        self.shared.delivered.notify_waiters();
+        let latency = state.latency;
+        Box::pin(async move {
+            if !latency.is_zero() {
+                tokio::time::sleep(latency).await;
+            }
+            answer
+        })
+    }
+
+    fn presence<'a>(
+        &'a self,
+        _: &'a str,
+        _: &'a str,
+        presence: Presence<'a>,
+    ) -> BoxFuture<'a, Result<(), TransportError>> {
+        let shown = match presence {
+            Presence::Typing(_) => Shown::Typing,
+            Presence::Read(_) => Shown::Read,
+            _ => Shown::TypingStopped,
+        };
+        self.shared.state.lock().shown.push((self.elapsed(), shown));
+        Box::pin(async { Ok(()) })
+    }
+
+    fn download<'a>(
+        &'a self,
+        _: &'a Arc<dyn Host>,
+        _: &'a str,
+        _: &'a str,
+        attachment: &'a Attachment,
+        max_bytes: usize,
+    ) -> BoxFuture<'a, Result<Bytes, TransportError>> {
+        let file = match self.shared.state.lock().files.iter().find(|(id, _)| *id == attachment.id)
+        {
+            Some((_, bytes)) if bytes.len() <= max_bytes => Ok(bytes.clone()),
+            Some(_) => Err(TransportError::permanent(Refusal::TooLarge, "the file is too large")),
+            None => Err(TransportError::permanent(Refusal::Invalid, "there is no such file")),
+        };
+        Box::pin(async { file })
+    }
+
+    fn stop(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async { self.shared.state.lock().host = None })
+    }
+}

@@ -1,0 +1,79 @@
+//! A running bot on the mock transport.
+
+use std::{sync::Arc, time::Duration};
+
+use botmesh_core::{Bot, Builder, IntoDuration};
+use botmesh_spi::ChatKind;
+
+use crate::{MockTransport, Peer, peer::Script};
+
+/// The real engine on a [`MockTransport`].
+///
+/// Use it in a `#[tokio::test(start_paused = true)]` with the memory store, and time jumps to whatever
+/// happens next. A store that does real I/O needs a clock that runs. Its methods panic instead of
+/// returning errors.
+#[derive(Debug)]
+pub struct TestBot {
+    bot: Bot,
+    transport: MockTransport,
+    script: Arc<Script>,
+}
+
+impl TestBot {
+    /// Adds a mock transport to the builder, and starts the bot.
+    pub async fn start<S: Send + Sync + 'static>(builder: Builder<S>) -> Self {
+        Self::start_on(MockTransport::new(), builder).await
+    }
+
+    /// As [`start`](Self::start), on a transport that the test has set up.
+    pub async fn start_on<S: Send + Sync + 'static>(
+        transport: MockTransport,
+        builder: Builder<S>,
+    ) -> Self {
+        let bot =
+            builder.transport(transport.clone()).build().unwrap_or_else(|error| panic!("{error}"));
+        let test = Self { bot, transport, script: Arc::default() };
+        test.resume().await;
+        test
+    }
+
+    /// The bot.
+    pub fn bot(&self) -> &Bot {
+        &self.bot
+    }
+
+    /// The platform.
+    pub fn transport(&self) -> &MockTransport {
+        &self.transport
+    }
+
+    /// A user, in their direct chat with the bot.
+    pub fn user(&self, id: &str) -> Peer {
+        Peer::new(self.transport.clone(), self.script.clone(), id, ChatKind::Direct, id)
+    }
+
+    /// A user, in a group.
+    pub fn member(&self, group: &str, id: &str) -> Peer {
+        Peer::new(self.transport.clone(), self.script.clone(), group, ChatKind::Group, id)
+    }
+
+    /// Lets time pass.
+    pub async fn advance(&self, time: impl IntoDuration) {
+        tokio::time::sleep(duration(time)).await;
+    }
+
+    /// Starts the bot again after it was stopped or aborted.
+    pub async fn resume(&self) {
+        self.bot.start().await.unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    /// Drops everything that is running, as a kill would, and starts again on the same store.
+    pub async fn crash(&self) {
+        self.bot.abort().await;
+        self.resume().await;
+    }
+}
+
+pub(crate) fn duration(time: impl IntoDuration) -> Duration {
+    time.into_duration().unwrap_or_else(|error| panic!("{error}"))
+}

@@ -1,0 +1,58 @@
+//! The store, the settings and the transports, as the environment gives them.
+
+use std::{sync::Arc, time::Duration};
+
+use botmesh_core::{Builder, prelude::*};
+use botmesh_store_sql::SqliteStore;
+use botmesh_telegram::Telegram;
+use botmesh_webchat::WebChat;
+
+fn text(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub(crate) fn number(name: &str) -> Outcome<Option<u64>> {
+    let parse = |value: String| {
+        value.parse().map_err(|_| format!("{name}: expected a whole number, got {value:?}"))
+    };
+    Ok(text(name).map(parse).transpose()?)
+}
+
+pub(crate) fn millis(name: &str) -> Outcome<Option<Duration>> {
+    Ok(number(name)?.map(Duration::from_millis))
+}
+
+pub(crate) async fn store() -> Outcome<Arc<dyn Store>> {
+    let store = text("STORE").unwrap_or_default();
+    match store.strip_prefix("sqlite://") {
+        Some(path) => Ok(Arc::new(SqliteStore::open(path).await?)),
+        None if store == "memory" => Ok(Arc::new(MemoryStore::new())),
+        // The value is not repeated, as a URL may hold a password.
+        None => Err("STORE: expected `memory` or `sqlite://PATH`".into()),
+    }
+}
+
+pub(crate) fn config() -> Outcome<Config> {
+    let mut config = Config::new()
+        .listen(text("LISTEN").unwrap_or_else(|| "127.0.0.1:8080".to_owned()))
+        .serve_metrics(true)
+        .group_mode(GroupMode::All)
+        .pacing(text("RATE_LIMIT").as_deref() != Some("off"));
+    if let Some(window) = millis("QUIET_MS")? {
+        config = config.quiet_window(window);
+    }
+    if let Some(cap) = millis("MAX_WAIT_MS")? {
+        config = config.max_wait(cap);
+    }
+    Ok(config)
+}
+
+pub(crate) fn transports(mut bot: Builder) -> Outcome<Builder> {
+    if text("TELEGRAM_TOKEN").is_some() {
+        bot = bot.transport(Telegram::from_env()?);
+    }
+    if text("WEBCHAT").as_deref() == Some("1") {
+        bot = bot.transport(WebChat::new());
+    }
+    Ok(bot)
+}

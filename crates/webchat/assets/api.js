@@ -1,5 +1,6 @@
 // The HTTP protocol, and the visitor's token.
 
+import { isWidget, keptBySite } from "./frame.js";
 import { stored } from "./storage.js";
 
 /**
@@ -35,7 +36,7 @@ const UPLOAD_MS = 60_000;
 /** Three missed keep-alives. */
 const SILENCE_MS = 45_000;
 
-const token = stored("localStorage", "token");
+const token = stored("localStorage", "token", isWidget ? keptBySite : undefined);
 const tokenChanges = new EventTarget();
 
 /** The server's answer to a request that it did not take. */

@@ -135,7 +135,10 @@ export class Log {
     try {
       const page = await api.history(before);
       // A second click, or a new visitor, may have moved it on.
-      if (this.#older === before) this.#prepend(page);
+      if (this.#older !== before) return;
+      const fromEnd = scroller.scrollTop;
+      this.#prepend(page);
+      scroller.scrollTop = fromEnd;
       olderButton.textContent = "Show earlier messages";
     } catch {
       olderButton.textContent = "Earlier messages did not load. Try again";

@@ -65,15 +65,28 @@ export function spoken({ agent, image, text, buttons, list }) {
  */
 function richText(text, linksAddresses) {
   return text.flatMap((node) => {
-    if (typeof node === "string") {
-      const pieces = linksAddresses ? node.split(ADDRESS) : [node];
-      return pieces.map((piece, place) => (place % 2 ? link(piece, piece) : piece));
-    }
-    const { style, url = "", children } = node;
-    if (style === "link") return [link(url, ...richText(children, false))];
-    const isCode = style === "code" || style === "code_block";
-    return [element(TAGS[style], {}, ...richText(children, linksAddresses && !isCode))];
+    if (typeof node !== "string") return styled(node, linksAddresses);
+    return linksAddresses ? withLinks(node) : [node];
   });
+}
+
+/**
+ * @param {string} text
+ * @returns {(Node | string)[]}
+ */
+function withLinks(text) {
+  return text.split(ADDRESS).map((piece, place) => (place % 2 ? link(piece, piece) : piece));
+}
+
+/**
+ * @param {api.Styled} node
+ * @param {boolean} linksAddresses
+ * @returns {Node}
+ */
+function styled({ style, url = "", children }, linksAddresses) {
+  if (style === "link") return link(url, ...richText(children, false));
+  const isCode = style === "code" || style === "code_block";
+  return element(TAGS[style], {}, ...richText(children, linksAddresses && !isCode));
 }
 
 /**

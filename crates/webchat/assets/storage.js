@@ -1,4 +1,6 @@
-// Web storage, which a browser may refuse or fill. The chat then lasts as long as the page.
+// Web storage, which a browser may refuse or fill.
+
+/** @typedef {{ get: () => string | null, set: (value: string | null) => void }} Slot */
 
 const folder = new URL(".", import.meta.url).pathname;
 
@@ -6,18 +8,17 @@ const folder = new URL(".", import.meta.url).pathname;
  * One stored string, apart from those of other chats on this origin.
  * @param {"localStorage" | "sessionStorage"} area
  * @param {string} name
+ * @param {Slot} spare Where it goes if the browser will not store it.
  */
-export function stored(area, name) {
+export function stored(area, name, spare = inMemory()) {
   const key = `botmesh:${folder}:${name}`;
-  /** @type {string | null} */
-  let inMemory = null;
   return {
     key,
     get() {
       try {
-        return inMemory ?? window[area].getItem(key);
+        return window[area].getItem(key) ?? spare.get();
       } catch {
-        return null;
+        return spare.get();
       }
     },
     /** @param {string | null} value */
@@ -25,10 +26,22 @@ export function stored(area, name) {
       try {
         if (value === null) window[area].removeItem(key);
         else window[area].setItem(key, value);
-        inMemory = null;
+        spare.set(null);
       } catch {
-        inMemory = value;
+        spare.set(value);
       }
+    },
+  };
+}
+
+/** @returns {Slot} */
+function inMemory() {
+  /** @type {string | null} */
+  let kept = null;
+  return {
+    get: () => kept,
+    set(value) {
+      kept = value;
     },
   };
 }

@@ -1,18 +1,19 @@
 // The one tag that a site embeds: a launcher, and a frame that holds the chat's own page. The frame
-// keeps the conversation and the visitor's token out of the site's reach.
+// keeps the site's styles and scripts apart from the conversation.
 
 (() => {
   const script = document.currentScript;
   if (!(script instanceof HTMLScriptElement)) return;
   const page = new URL("./?widget", script.src);
+  const tokenKey = `botmesh:${page.href}`;
 
   const CSS = `
-    :host { all: initial; position: fixed; z-index: 2147483000; }
+    :host { all: initial !important; position: fixed !important; z-index: 2147483000 !important; }
     [hidden] { display: none; }
     button {
       position: fixed; right: 20px; bottom: 20px; width: 56px; height: 56px; padding: 15px;
       border: 0; border-radius: 50%; background: var(--accent); color: var(--on-accent);
-      box-shadow: 0 6px 20px #0004; cursor: pointer;
+      box-shadow: 0 6px 20px #0004; cursor: pointer; z-index: 1;
     }
     button:focus-visible { outline: 2px solid var(--accent); outline-offset: 3px; }
     svg {
@@ -62,12 +63,25 @@
   icon.setAttribute("viewBox", "0 0 24 24");
   icon.ariaHidden = "true";
   panel.role = "dialog";
+  frame.name = withStorage((storage) => storage.getItem(tokenKey)) ?? "";
   frame.src = page.href;
   // Until the page says that it is ready, which it never does on an origin that is not allowed.
   launcher.hidden = true;
 
   let isOpen = false;
   let unread = 0;
+
+  /**
+   * @template T
+   * @param {(storage: Storage) => T} use
+   */
+  function withStorage(use) {
+    try {
+      return use(localStorage);
+    } catch {
+      return null;
+    }
+  }
 
   function draw() {
     panel.inert = !isOpen;
@@ -101,6 +115,10 @@
       host.style.setProperty("--accent", news.accent);
       host.style.setProperty("--on-accent", news.onAccent);
       launcher.hidden = false;
+    }
+    if (news.type === "keep") {
+      const { token } = news;
+      withStorage((it) => (token ? it.setItem(tokenKey, token) : it.removeItem(tokenKey)));
     }
     if (news.type === "message" && !isOpen) unread++;
     if (news.type === "close") toggle(false);

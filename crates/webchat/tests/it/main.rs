@@ -1,0 +1,7 @@
+//! The web chat's HTTP protocol, against a real bot on a real socket.
+
+mod conversation;
+mod guards;
+mod images;
+mod page;
+mod support;

@@ -142,7 +142,13 @@ impl Writer<'_> {
         if self.open.pop() == Some(true)
             && let Some(index) = self.active.pop()
         {
-            self.text.spans[index].range.end = self.text.plain.len();
+            let Span { range, style, .. } = &mut self.text.spans[index];
+            if let Style::Link(url) = style
+                && range.start == self.text.plain.len()
+            {
+                self.text.plain.push_str(url);
+            }
+            range.end = self.text.plain.len();
         }
     }
 

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, Message, TransportError, is_default};
+use crate::{Blob, Id, Message, TransportError, is_default};
 
 /// Something that happened in a chat, in the same shape on every platform.
 ///
@@ -26,12 +26,16 @@ pub struct Event {
     pub id: Id,
     /// What happened.
     pub kind: EventKind,
+    /// [Notes of its chat](crate::Note::of_chat), by name, such as the bytes of an upload. They are
+    /// saved with the event, so not if it is dropped.
+    #[serde(skip)]
+    pub notes: Vec<(String, Blob)>,
 }
 
 impl Event {
     /// An event that a user caused.
     pub fn new(account: Id, chat: Chat, sender: Option<Sender>, kind: EventKind) -> Self {
-        Self { account, chat, sender, origin: Origin::User, id: Id::EMPTY, kind }
+        Self { account, chat, sender, origin: Origin::User, id: Id::EMPTY, kind, notes: Vec::new() }
     }
 }
 

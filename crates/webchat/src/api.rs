@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use botmesh_spi::{
-    EventKind, Host,
+    Blob, EventKind, Host,
     web::{self, Request, Response},
 };
 use http::{HeaderName, HeaderValue, StatusCode, header};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    images::Album,
+    images::{Album, note_name},
     inbound, origin,
     rejection::Rejection,
     site::Site,
@@ -104,14 +104,16 @@ impl Call<'_> {
     }
 
     async fn post(self) -> Answer {
-        self.admit(inbound::decode(self.request.body())?).await
+        self.admit(inbound::decode(self.request.body())?, Vec::new()).await
     }
 
     async fn upload(self) -> Answer {
         let message = inbound::message(&self.query()?.id, String::new())?;
         let image = inbound::image(self.request.body().clone())?;
-        let file = self.album().save(&image).await?;
-        self.admit(EventKind::Message(message.with(inbound::attachment(file, &image)))).await
+        let file = image.id();
+        let note = (note_name(&file), Blob(image.bytes.clone()));
+        let kind = EventKind::Message(message.with(inbound::attachment(file, &image)));
+        self.admit(kind, vec![note]).await
     }
 
     async fn image(self, id: &str) -> Answer {
@@ -124,8 +126,10 @@ impl Call<'_> {
         Ok(response)
     }
 
-    async fn admit(&self, kind: EventKind) -> Answer {
-        self.host.admit(vec![inbound::event(&self.visitor, self.request.headers(), kind)]).await?;
+    async fn admit(&self, kind: EventKind, notes: Vec<(String, Blob)>) -> Answer {
+        let mut event = inbound::event(&self.visitor, self.request.headers(), kind);
+        event.notes = notes;
+        self.host.admit(vec![event]).await?;
         Ok(web::status(StatusCode::NO_CONTENT))
     }
 

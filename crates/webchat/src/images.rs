@@ -23,6 +23,11 @@ impl Image {
         };
         Some(Self { bytes, mime })
     }
+
+    /// Its hash, so that a retry stores nothing new and replaces nothing.
+    pub(crate) fn id(&self) -> Id {
+        hex::encode(Sha256::digest(&self.bytes)).into()
+    }
 }
 
 /// The images of one chat.
@@ -33,11 +38,10 @@ pub(crate) struct Album<'a> {
 }
 
 impl Album<'_> {
-    /// Names the image by its hash, so that a retry stores nothing new and replaces nothing.
     pub(crate) async fn save(&self, image: &Image) -> Result<Id, HostError> {
-        let id = hex::encode(Sha256::digest(&image.bytes));
+        let id = image.id();
         self.host.save(self.note(&note_name(&id)), image.bytes.clone(), None).await?;
-        Ok(id.into())
+        Ok(id)
     }
 
     pub(crate) async fn load(&self, id: &str) -> Result<Option<Image>, HostError> {
@@ -52,6 +56,6 @@ impl Album<'_> {
     }
 }
 
-fn note_name(id: &str) -> String {
+pub(crate) fn note_name(id: &str) -> String {
     format!("image:{id}")
 }

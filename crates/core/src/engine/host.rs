@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_spi::{
-    Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Note, TransportError,
+    Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Id, Note, TransportError,
     store::{Batch, Body, Key, Kind, Record, StoreError, Written},
 };
 use bytes::Bytes;
@@ -32,18 +32,26 @@ impl EngineHost {
         self.bot.engine().filter(|engine| engine.is_running()).ok_or(HostError::Stopping)
     }
 
+    fn owner(&self, note: Note<'_>) -> Id {
+        ChatKey::new(self.name(), note.account, note.chat.unwrap_or_default()).0
+    }
+
     fn key(&self, note: Note<'_>) -> Key {
-        let owner = ChatKey::new(self.name(), note.account, note.chat.unwrap_or_default());
-        Key::named(&owner.0, Kind::Note, note.name)
+        Key::named(&self.owner(note), Kind::Note, note.name)
     }
 
     fn record(&self, note: Note<'_>, value: Bytes) -> Record {
-        Record::new(self.key(note), Body::new(Blob(value))).version(read::random_version())
+        note_record(&self.owner(note), note.name, Blob(value))
     }
 
     async fn write(&self, batch: Batch) -> Result<Written, HostError> {
         self.bot.0.store.write(batch).await.map_err(logged)
     }
+}
+
+pub(super) fn note_record(owner: &Id, name: &str, value: Blob) -> Record {
+    Record::new(Key::named(owner, Kind::Note, name), Body::new(value))
+        .version(read::random_version())
 }
 
 fn logged(err: StoreError) -> HostError {

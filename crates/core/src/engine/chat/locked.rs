@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use botmesh_internal::records::{Head, Waiting};
+use botmesh_internal::records::{Head, Queued, Waiting};
 use botmesh_spi::{
     Entry, Id, Said, Status, Timestamp,
     store::{Batch, Body, Key, Kind, Record, StoreError, Written},
@@ -63,23 +63,25 @@ impl<'e> Locked<'e> {
 
     async fn reload(&mut self) -> Result<(), StoreError> {
         let (store, owner) = (self.engine.store(), self.owner());
-        let record = read::record(store, Key::single(owner, Kind::Chat)).await?;
-        let head = match &record {
-            Some(record) => record.body.read()?,
-            None => Head { created: self.now, ..Head::default() },
+        let read_head = || read::record(store, Key::single(owner, Kind::Chat));
+        let version = |record: &Option<Record>| record.as_ref().map(|record| record.version);
+        let mut record = read_head().await?;
+        let (head, unread, outbox) = loop {
+            let head = match &record {
+                Some(record) => record.body.read()?,
+                None => Head { created: self.now, ..Head::default() },
+            };
+            if !head.has_unread && !head.has_queued {
+                break (head, Vec::new(), VecDeque::new());
+            }
+            let (unread, outbox) = self.read_queues().await?;
+            // Some decisions, such as to give way, write nothing and so are never checked. They need
+            // a head and queues that were true at one moment.
+            let earlier = std::mem::replace(&mut record, read_head().await?);
+            if version(&earlier) == version(&record) {
+                break (head, unread, outbox);
+            }
         };
-        let (mut unread, mut outbox) = (Vec::new(), VecDeque::new());
-        if head.has_unread {
-            for Record { key, body, .. } in read::all(store, owner, Kind::Inbox).await? {
-                let waiting: Waiting = body.read()?;
-                unread.push((waiting.inbound.sender.id.clone(), self.unread(key.seq, waiting)));
-            }
-        }
-        if head.has_queued {
-            for Record { key, body, .. } in read::all(store, owner, Kind::Outbox).await? {
-                outbox.push_back((key.seq, body.read()?));
-            }
-        }
 
         let state = &mut *self.state;
         state.doubts.entry(head.stamp).and_modify(|landed| *landed = true);
@@ -87,11 +89,24 @@ impl<'e> Locked<'e> {
         state.people.clear();
         state.stored.inbox.reload(unread);
         (state.stored.head, state.stored.outbox) = (head, outbox);
-        state.version = record.as_ref().map(|record| record.version);
+        state.version = version(&record);
         state.due = record.and_then(|record| record.due);
         self.now = self.engine.now();
         self.settle();
         Ok(())
+    }
+
+    async fn read_queues(
+        &self,
+    ) -> Result<(Vec<(Id, Unread)>, VecDeque<(u64, Queued)>), StoreError> {
+        let all = |kind| read::all(self.engine.store(), self.owner(), kind);
+        let (inbox, outbox) = tokio::try_join!(all(Kind::Inbox), all(Kind::Outbox))?;
+        let unread = inbox.into_iter().map(|Record { key, body, .. }| {
+            let waiting: Waiting = body.read()?;
+            Ok((waiting.inbound.sender.id.clone(), self.unread(key.seq, waiting)))
+        });
+        let queued = outbox.into_iter().map(|Record { key, body, .. }| Ok((key.seq, body.read()?)));
+        Ok((unread.collect::<Result<_, StoreError>>()?, queued.collect::<Result<_, StoreError>>()?))
     }
 
     fn unread(&self, seq: u64, waiting: Waiting) -> Unread {

@@ -129,6 +129,22 @@ pub(super) async fn link_person(
     }
 }
 
+impl Locked<'_> {
+    /// Moves what a user wrote here under their other ids into their one queue, and returns whether
+    /// there was any.
+    pub(super) fn gather_unread(&mut self, known: &Known) -> bool {
+        let aliases = known.person.sender.aliases.iter();
+        let strays: Vec<_> = aliases.flat_map(|alias| self.inbox().of(alias)).cloned().collect();
+        let found_any = !strays.is_empty();
+        for Unread { seq, arrived, touched, revision, item: mut inbound, .. } in strays {
+            self.edit().inbox.remove(&inbound.sender.id, seq);
+            Arc::make_mut(&mut inbound).sender = known.describe(&inbound.sender);
+            self.put_unread(seq, Waiting { inbound, arrived, touched, revision });
+        }
+        found_any
+    }
+}
+
 async fn copy_missing(
     store: &dyn Store,
     kind: Kind,

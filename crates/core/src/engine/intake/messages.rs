@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use botmesh_internal::records::{Waiting, stable_hash};
+use botmesh_internal::{
+    records::{Waiting, stable_hash},
+    turns::Role,
+};
 use botmesh_spi::{
     Entry, Event, Id, Inbound, Message, Said, Status,
     store::{Key, Kind, StoreError},
@@ -66,7 +69,10 @@ impl Locked<'_> {
         if reading == Reading::NotForUs {
             return (self.append(Status::Ignored, Said::User(inbound), None), stored);
         }
-        if self.inbox().of(&inbound.sender.id).len() >= self.engine.settings().max_unread {
+        // There is always room for one more if it cancels the rest.
+        let spare = usize::from(reading.role() == Role::Interrupt);
+        let room = self.engine.settings().max_unread.saturating_add(spare);
+        if self.inbox().of(&inbound.sender.id).len() >= room {
             return (self.append(Status::Overflow, Said::User(inbound), None), Stored::Overflow);
         }
         (self.push_unread(inbound), stored)

@@ -21,6 +21,7 @@ pub(super) use people::Known;
 use super::{
     Account, Engine,
     chat::{Committed, Locked},
+    host::note_record,
     read,
 };
 use crate::{Event as BotEvent, metrics::Dropped};
@@ -134,6 +135,9 @@ impl Engine {
             Some(sender) => Some(locked.identify(sender).await?),
             None => None,
         };
+        if known.as_ref().is_some_and(|known| locked.gather_unread(known)) {
+            return Box::pin(locked.commit()).await.map(|_| None);
+        }
         if !locked.may_enter(event, known.as_ref()) {
             return Ok(Some(Err(Dropped::Blocked)));
         }
@@ -163,6 +167,9 @@ impl Engine {
                     _ => {}
                 }
             }
+        }
+        for (name, value) in &event.notes {
+            locked.batch.put(note_record(&account.owner(&event.chat.id), name, value.clone()));
         }
         match locked.commit().await? {
             Committed::Done => {}

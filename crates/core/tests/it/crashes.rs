@@ -1,0 +1,137 @@
+use botmesh_core::{Ending, prelude::*};
+use botmesh_testing::TestBot;
+
+use crate::support::*;
+
+#[tokio::test(start_paused = true)]
+async fn an_open_window_and_a_running_plan_survive_with_their_deadline() {
+    let test = TestBot::start(bot().on_message(slow_echo("1s"))).await;
+    let user = test.user("a");
+    user.say("one").await;
+    test.advance("1s").await;
+    test.crash().await;
+    user.say("two").await;
+    test.advance("2500ms").await;
+    test.crash().await;
+    assert_eq!(user.expect("one\ntwo").await.at, time("4500ms"));
+    user.expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sealed_turn_resumes_first_with_its_id_text_plan_and_effects() {
+    let log = Log::default();
+    let (hook, planner, actor) = (log.clone(), log.clone(), log.clone());
+    let handler = plan(async move |_: Turn| {
+        planner.push("plan");
+        Ok(planner.lines().len())
+    })
+    .act(async move |ctx, planned| {
+        let first = ctx.reply("one").await?;
+        let was_new = ctx.profile().get::<u32>("n").await?.is_none();
+        let count = ctx.profile().update("n", |n: u32| n + 1).await?;
+        let work = ctx.once("work", async {
+            ctx.reply("nested").await?;
+            Ok(actor.lines().len())
+        });
+        let work = work.await?;
+        actor.push(format!(
+            "{} {} {planned} {first:?} {was_new} {count} {work} {}",
+            ctx.id(),
+            ctx.text(),
+            ctx.is_first_contact()
+        ));
+        sleep("10s").await;
+        Ok(ctx.reply("two").await?)
+    });
+    let bot = bot().before(async move |ctx| {
+        Ok(Next::Rewrite(format!("{}#{}", ctx.text(), hook.lines().len())))
+    });
+    let test = TestBot::start(bot.command("later", says("later")).on_message(handler)).await;
+    let user = test.user("a");
+    user.say("x").await;
+    test.advance("5s").await;
+    user.say("/later").await;
+    test.crash().await;
+    for text in ["one", "nested", "two", "later"] {
+        user.expect(text).await;
+    }
+    let [plan, before, after] = &log.lines()[..] else { panic!("{:?}", log.lines()) };
+    assert_eq!((plan.as_str(), before), ("plan", after));
+    assert!(before.ends_with(" x#0 1 Sent([\"out-1\"]) true 1 1 true"), "{before}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn plain_writes_commit_with_the_turn_or_not_at_all() {
+    let count = async |ctx: Ctx| {
+        let count = ctx.chat_state().get::<u32>("n").await?.unwrap_or(0) + 1;
+        ctx.chat_state().set("n", &count)?;
+        sleep("1s").await;
+        Ok(ctx.reply(count.to_string()).await?)
+    };
+    let test = TestBot::start(eager().on_message(count)).await;
+    for expected in ["1", "2"] {
+        test.user("a").say("x").await;
+        test.advance("500ms").await;
+        test.crash().await;
+        test.user("a").expect(expected).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_send_in_flight_is_repeated_once_under_its_key_or_by_choice_never() {
+    for (repeat, crashes, copies) in [(true, 1, 2), (true, 3, 2), (false, 1, 1)] {
+        let config = Config::new().quiet_window("0s").repeat_unknown_sends(repeat);
+        let test = TestBot::start(bot().config(config).on_message(echo)).await;
+        test.transport().set_latency(time("1s"));
+        test.user("a").say("x").await;
+        for _ in 0..crashes {
+            test.advance("500ms").await;
+            test.crash().await;
+        }
+        test.advance("1m").await;
+        let delivered = test.transport().delivered();
+        assert_eq!(delivered.len(), copies);
+        assert!(delivered.iter().all(|it| it.idempotency_key == delivered[0].idempotency_key));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_turn_that_keeps_killing_the_process_is_given_up_and_bystanders_are_not() {
+    for kills_in_plan in [false, true] {
+        let (kill, mut killed) = tokio::sync::mpsc::unbounded_channel();
+        let die = move || async move {
+            sleep("1s").await;
+            kill.send(()).unwrap();
+            std::future::pending::<Outcome>().await
+        };
+        let bot = match kills_in_plan {
+            true => eager().when("poison", plan(move |_: Turn| die()).act(async |_, ()| Ok(()))),
+            false => eager().when("poison", move |_: Ctx| die()),
+        };
+        let test = TestBot::start(bot.on_message(slow_echo("5s"))).await;
+        let (victim, bystanders) = (test.user("m"), ["a", "z"].map(|id| test.user(id)));
+        victim.say("poison").await;
+        victim.say("next").await;
+        for bystander in &bystanders {
+            bystander.say("innocent").await;
+        }
+        let mut crashes = 0;
+        while tokio::time::timeout(time("1m"), killed.recv()).await.is_ok() {
+            crashes += 1;
+            test.crash().await;
+        }
+        assert_eq!(crashes, 5);
+        victim.expect("next").await;
+        for bystander in &bystanders {
+            bystander.expect("innocent").await;
+        }
+        let reason = "the process died 5 times before this turn could finish";
+        assert_eq!(endings(&test, &victim).await[0], Ending::Failed(reason.into()));
+        let [letter] = &test.bot().dead_letters(None, 10).await.unwrap()[..] else { panic!() };
+        assert_eq!(letter.chat, victim.chat());
+
+        // An operator's retry starts with a clean record.
+        test.bot().retry(&letter.id).await.unwrap();
+        assert!(tokio::time::timeout(time("1m"), killed.recv()).await.is_ok());
+    }
+}

@@ -1,0 +1,99 @@
+use botmesh_core::{EventKind, Message, Status, prelude::*};
+use botmesh_testing::TestBot;
+
+use crate::support::*;
+
+async fn marked(ctx: Ctx) -> Outcome<Delivery> {
+    Ok(ctx.reply(format!("{}{}", if ctx.is_edit() { "edit: " } else { "" }, ctx.text())).await?)
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_of_an_unread_message_replaces_it_and_is_newer_input() {
+    let test = TestBot::start(bot().on_message(slow_echo("1s"))).await;
+    let user = test.user("a");
+    let first = user.say("order 4881").await;
+    user.say("please").await;
+    test.advance("2500ms").await;
+    user.edit(&first, "order 48812").await;
+    test.advance("2500ms").await;
+    user.edit(&first, "order 48812").await;
+    assert_eq!(user.expect("order 48812\nplease").await.at, time("5500ms"));
+    user.expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_delete_removes_an_unread_message_even_mid_plan() {
+    let test = TestBot::start(bot().on_message(slow_echo("1s"))).await;
+    let user = test.user("a");
+    let (first, second) = (user.say("oops").await, user.say("hello").await);
+    test.advance("2500ms").await;
+    user.signal(EventKind::Delete(first)).await;
+    user.expect("hello").await;
+    user.signal(EventKind::Delete(second)).await;
+
+    let only = user.say("oops again").await;
+    test.advance("2500ms").await;
+    user.signal(EventKind::Delete(only)).await;
+    user.expect_silence("1m").await;
+    assert_eq!(
+        statuses(&test, &user).await,
+        [Status::Deleted, Status::Taken, Status::Sent, Status::Deleted]
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_of_an_answered_message_is_its_own_turn_but_never_a_command() {
+    let test = TestBot::start(bot().command("ping", says("pong")).on_message(marked)).await;
+    let user = test.user("a");
+    let id = user.say("/ping").await;
+    user.expect("pong").await;
+    user.edit(&id, "/ping").await;
+    user.expect_silence("1m").await;
+
+    user.say("meanwhile").await;
+    user.edit(&id, "/ping me").await;
+    user.edit(&id, "/ping me").await;
+    user.expect("meanwhile").await;
+    user.expect("edit: /ping me").await;
+    user.expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn edits_with_revisions_can_go_back_to_an_earlier_text_and_are_not_replayed() {
+    let test = TestBot::start(eager().on_message(marked)).await;
+    let user = test.user("a");
+    let id = user.say("a").await;
+    user.expect("a").await;
+    let edit = async |revision: &str, text: &str| {
+        let mut event = user.event(EventKind::Edit(Message::new(&id, text)));
+        event.id = revision.into();
+        test.transport().admit(vec![event]).await.unwrap();
+    };
+    for (revision, text) in [("1", "b"), ("2", "a"), ("3", "b")] {
+        edit(revision, text).await;
+        user.expect(&format!("edit: {text}")).await;
+    }
+    edit("2", "a").await;
+    edit("4", "b").await;
+    user.expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_under_a_plan_that_cannot_give_way_follows_as_its_own_turn() {
+    let test = TestBot::start(eager().on_message(slow_echo("1s"))).await;
+    let user = test.user("a");
+    let id = user.say("lmap").await;
+    test.advance("500ms").await;
+    user.edit(&id, "lamp").await;
+    user.expect("lmap").await;
+    user.expect("lamp").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn fixing_a_typo_in_an_unread_command_runs_it() {
+    let test = TestBot::start(bot().command("ping", says("pong")).on_message(echo)).await;
+    let user = test.user("a");
+    let id = user.say("/pign").await;
+    user.edit(&id, "/ping").await;
+    user.expect("pong").await;
+}

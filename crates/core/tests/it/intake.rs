@@ -1,0 +1,316 @@
+use botmesh_core::{
+    Call, ErrorClass, EventKind, Location, Message, Part, Progress, Receipt, Said, Status,
+    TransportError, prelude::*,
+};
+use botmesh_spi::{Blob, HostError, Note, Origin};
+use botmesh_testing::{MockTransport, TestBot};
+use futures_util::future::join_all;
+
+use crate::support::*;
+
+fn message(id: &str, text: &str) -> EventKind {
+    EventKind::Message(Message::new(id, text))
+}
+
+#[tokio::test(start_paused = true)]
+async fn several_accounts_of_one_kind_are_served_apart() {
+    let second = MockTransport::new().with_account("second");
+    let test = TestBot::start(bot().transport(second.clone()).on_message(echo)).await;
+    let user = test.user("a");
+    let mut event = user.event(message("1", "to the second"));
+    event.account = "second".into();
+    second.admit(vec![event]).await.unwrap();
+    user.signal(message("1", "to the first")).await;
+    user.expect("to the first").await;
+    user.expect_silence("1s").await;
+    assert_eq!(second.delivered()[0].text(), "to the second");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_redelivery_is_dropped_at_once_after_a_restart_and_for_eight_days() {
+    let disk = Disk::default();
+    disk.faults.lock().latency = time("5ms");
+    let test = TestBot::start(Bot::builder(disk.clone()).on_message(echo)).await;
+    let user = test.user("a");
+    join_all([0; 3].map(|_| user.signal(message("1", "once")))).await;
+    user.expect("once").await;
+    test.bot().stop().await;
+    test.advance("7d 23h").await;
+    test.resume().await;
+    user.signal(message("1", "once")).await;
+    user.expect_silence("1h 2m").await;
+    assert_eq!(metric(&test, "duplicate"), 3);
+
+    user.signal(message("1", "forgotten")).await;
+    user.expect("forgotten").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_empty_id_or_another_chat_is_never_a_duplicate_and_dedupe_can_be_off() {
+    let test = TestBot::start(bot().on_message(echo)).await;
+    for user in [test.user("a"), test.user("b")] {
+        for id in ["", "", "1"] {
+            user.signal(message(id, "x")).await;
+        }
+        user.expect("x\nx\nx").await;
+    }
+    let user =
+        TestBot::start(bot().config(Config::new().dedupe(false)).on_message(echo)).await.user("a");
+    user.signal(message("1", "x")).await;
+    user.signal(message("1", "x")).await;
+    user.expect("x\nx").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_memory_store_remembers_the_newest_hundred_thousand_ids() {
+    let config = Config::new().quiet_window("1h").max_unread(1);
+    let test = TestBot::start(Bot::builder(MemoryStore::new()).config(config)).await;
+    let user = test.user("a");
+    for id in 0..=100_000 {
+        test.transport().admit(vec![user.event(message(&id.to_string(), ""))]).await.unwrap();
+    }
+    user.signal(message("1", "")).await;
+    assert_eq!(metric(&test, "duplicate"), 1);
+    user.signal(message("0", "")).await;
+    assert_eq!(metric(&test, "duplicate"), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failing_store_refuses_the_event_and_remembers_nothing() {
+    let disk = Disk::default();
+    let test = TestBot::start(Bot::builder(disk.clone()).on_message(echo)).await;
+    let user = test.user("a");
+    user.say("one").await;
+    disk.faults.lock().is_down = true;
+    let event = user.event(message("2", "two"));
+    assert_eq!(test.transport().admit(vec![event.clone()]).await, Err(HostError::Store));
+    assert!(!test.bot().is_ready().await);
+    disk.faults.lock().is_down = false;
+    test.transport().admit(vec![event]).await.unwrap();
+    user.expect("one\ntwo").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_chat_in_use_is_never_read_again() {
+    let disk = Disk::default();
+    let test = TestBot::start(Bot::builder(disk.clone()).on_message(echo)).await;
+    let user = test.user("a");
+    let mut reads = Vec::new();
+    for text in ["one", "two", "three"] {
+        user.say(text).await;
+        user.expect(text).await;
+        reads.push(disk.faults.lock().reads);
+    }
+    assert_eq!(reads[0], reads[2]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn idle_chats_hold_no_task_and_are_forgotten() {
+    let disk = Disk::default();
+    let test =
+        TestBot::start(Bot::builder(disk.clone()).config(Config::new().quiet_window("0s"))).await;
+    let tasks = || tokio::runtime::Handle::current().metrics().num_alive_tasks();
+    test.advance("1ms").await;
+    let idle = tasks();
+    for id in 0..10_000 {
+        test.user(&id.to_string()).say("x").await;
+    }
+    test.advance("1s").await;
+    assert_eq!(tasks(), idle);
+    let reads = disk.faults.lock().reads;
+    test.user("0").say("again").await;
+    assert!(disk.faults.lock().reads > reads);
+}
+
+#[tokio::test(start_paused = true)]
+async fn own_messages_are_never_routed_and_an_agents_is_stored() {
+    let log = Log::default();
+    let bot = log.listen(bot(), |event| match event {
+        Event::AgentMessage { message, .. } => Some(message.text),
+        _ => None,
+    });
+    let test = TestBot::start(bot.on_message(echo)).await;
+    let user = test.user("a");
+    for (id, origin) in [("1", Origin::Bot), ("2", Origin::Agent), ("2", Origin::Agent)] {
+        let mut event = user.event(message(id, "from us"));
+        event.origin = origin;
+        test.transport().admit(vec![event]).await.unwrap();
+    }
+    user.expect_silence("1m").await;
+    assert_eq!(log.lines(), ["from us"]);
+    let transcript = test.bot().transcript(&user.chat(), None, 10).await.unwrap();
+    assert!(matches!(&transcript[..], [entry] if matches!(entry.said, Said::Agent(_))));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_echo_filter_drops_the_first_echo_of_a_recent_send() {
+    let config = Config::new().echo_filter(true).echo_capacity(2).echo_lifetime("1m");
+    let test = TestBot::start(bot().config(config).on_message(echo)).await;
+    let user = test.user("a");
+    for text in ["1", "2", "3"] {
+        test.bot().send(&user.chat(), text).await.unwrap();
+        user.expect(text).await;
+    }
+    user.signal(message("out-1", "pushed out")).await;
+    user.signal(message("out-3", "echo")).await;
+    user.signal(message("out-3", "used up")).await;
+    user.expect("pushed out\nused up").await;
+    test.advance("61s").await;
+    user.signal(message("out-4", "expired")).await;
+    user.expect("expired").await;
+    assert_eq!(metric(&test, "\"echo\""), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_blocked_sender_leaves_only_a_count_and_the_block_survives_a_restart() {
+    let (disk, log) = (Disk::default(), Log::default());
+    let test = TestBot::start(Bot::builder(disk.clone())).await;
+    test.bot().block(test.user("a").user()).await.unwrap();
+    test.bot().stop().await;
+
+    let bot = log.listen(Bot::builder(disk), |event| {
+        (!matches!(event, Event::Ready)).then(|| format!("{event:?}"))
+    });
+    let test = TestBot::start(bot.when(Trigger::welcome(), says("welcome"))).await;
+    let user = test.user("a");
+    user.signal(message("1", "hi")).await;
+    let mut call = user.event(EventKind::Call(Call::default()));
+    call.notes.push(("upload".into(), Blob("bytes".into())));
+    test.transport().admit(vec![call.clone()]).await.unwrap();
+    let host = test.transport().host().unwrap();
+    assert_eq!(host.load(Note::of_chat("bot", "a", "upload")).await, Ok(None));
+    user.expect_silence("1m").await;
+    assert_eq!(
+        (rows(&test, &user).await, log.lines(), metric(&test, "blocked")),
+        (vec![], vec![], 2)
+    );
+
+    test.bot().unblock(user.user()).await.unwrap();
+    user.signal(message("1", "hi")).await;
+    user.expect("welcome").await;
+    test.transport().admit(vec![call]).await.unwrap();
+    assert_eq!(host.load(Note::of_chat("bot", "a", "upload")).await, Ok(Some("bytes".into())));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_allow_list_admits_only_its_own_and_the_block_list_beats_it() {
+    let config = Config::new().quiet_window("0s").group_mode(GroupMode::All);
+    let test = TestBot::start(bot().config(config).on_message(echo)).await;
+    let peers =
+        [test.user("a"), test.user("b"), test.member("g", "b"), test.member("g#topic", "c")];
+    let admitted = async || {
+        let before = test.transport().delivered().len();
+        for (index, peer) in peers.iter().enumerate() {
+            peer.say(&index.to_string()).await;
+            test.advance("1ms").await;
+        }
+        test.transport().delivered()[before..].iter().map(|it| it.text()).collect::<String>()
+    };
+    let bot = test.bot();
+    bot.use_allow_list(true).await.unwrap();
+    assert_eq!(admitted().await, "");
+    bot.allow(peers[0].user()).await.unwrap();
+    bot.allow(peers[2].chat()).await.unwrap();
+    assert_eq!(admitted().await, "023");
+    bot.block(peers[2].user()).await.unwrap();
+    bot.disallow(peers[0].user()).await.unwrap();
+    assert_eq!(admitted().await, "3");
+    bot.use_allow_list(false).await.unwrap();
+    bot.block(peers[2].chat()).await.unwrap();
+    assert_eq!(admitted().await, "0");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_that_breaks_the_contract_is_reported_and_costs_nothing_else() {
+    let log = Log::default();
+    let bot = log.listen(bot(), |event| match event {
+        Event::Error { error, turn: None, .. } => Some(error.to_string()),
+        _ => None,
+    });
+    let test = TestBot::start(bot.on_message(echo)).await;
+    let user = test.user("a");
+    let mut events =
+        [0, 1, 2, 3, 4, 5].map(|id| user.event(message(&id.to_string(), &id.to_string())));
+    events[1].sender = None;
+    events[2].chat.id = "".into();
+    events[3].account = "nobody".into();
+    events[4].kind =
+        EventKind::Message(Message::default().with(Part::Location(Location::new(f64::NAN, 0.0))));
+    test.transport().admit(events.into()).await.unwrap();
+    user.expect("0\n5").await;
+    assert_eq!((log.lines().len(), metric(&test, "invalid")), (4, 4));
+    assert!(log.lines().contains(&"mock gave an invalid event: it has no sender".to_owned()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_delivery_status_never_moves_backwards_and_a_late_failure_is_an_event() {
+    let log = Log::default();
+    let hook = log.clone();
+    let bot = bot().on_send_error(async move |_, error| {
+        hook.push(error.to_string());
+        Ok(())
+    });
+    let test = TestBot::start(bot).await;
+    let user = test.user("a");
+    let receipt =
+        |id: &'static str, progress| user.signal(EventKind::Receipt(Receipt::new(id, progress)));
+    // This one beats the answer to its own send.
+    receipt("out-1", Progress::Read).await;
+    for text in ["one", "two"] {
+        test.bot().send(&user.chat(), text).await.unwrap();
+    }
+    receipt("out-1", Progress::Sent).await;
+    receipt("out-1", Progress::Delivered).await;
+    let error = TransportError::new(ErrorClass::Retry, "undeliverable");
+    receipt("out-2", Progress::Failed(error.clone())).await;
+    receipt("out-2", Progress::Failed(error.clone())).await;
+    assert_eq!(statuses(&test, &user).await, [Status::Read, Status::Failed(error)]);
+    assert_eq!(log.settled().await, ["undeliverable"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn other_events_reach_listeners_once_and_no_handler() {
+    let log = Log::default();
+    let bot = log.listen(eager(), |event| match event {
+        Event::Platform { kind: EventKind::Reaction(_), sender, chat, .. } => {
+            Some(format!("{} in {chat}", sender?.id))
+        }
+        _ => None,
+    });
+    let test = TestBot::start(bot.on_message(says("routed"))).await;
+    let user = test.user("a");
+    let mut event = user.event(EventKind::Reaction(Default::default()));
+    event.id = "1".into();
+    test.transport().admit(vec![event.clone(), event]).await.unwrap();
+    user.expect_silence("1m").await;
+    assert_eq!(log.lines(), ["a in mock/bot/a"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_senders_flood_is_stored_as_overflow_and_a_full_backlog_is_refused() {
+    let test =
+        TestBot::start(bot().config(Config::new().max_unread(2).max_backlog(3)).on_message(echo))
+            .await;
+    let (flooder, other) = (test.user("a"), test.user("b"));
+    for text in ["1", "2", "3"] {
+        flooder.say(text).await;
+    }
+    assert_eq!(statuses(&test, &flooder).await, [Status::Unread, Status::Unread, Status::Overflow]);
+    other.say("fits").await;
+    let late = other.event(message("late", "late"));
+    assert_eq!(test.transport().admit(vec![late.clone()]).await, Err(HostError::Backlog));
+    flooder.expect("1\n2").await;
+    other.expect("fits").await;
+    test.transport().admit(vec![late]).await.unwrap();
+    other.expect("late").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_flooder_can_still_cancel() {
+    let bot = bot().config(Config::new().max_unread(1)).command("cancel", says("Cancelled."));
+    let test = TestBot::start(bot.on_message(echo)).await;
+    let user = test.user("a");
+    user.say("one").await;
+    user.say("/cancel").await;
+    user.expect("Cancelled.").await;
+}

@@ -1,0 +1,34 @@
+use botmesh_internal::fold::fold;
+
+#[test]
+fn case_accents_and_spacing_do_not_matter() {
+    for (typed, plain) in [
+        ("Hóla ", "hola"),
+        ("Ho\u{301}la", "hola"),
+        ("\u{feff} good\u{a0}\n MORNING\t", "good morning"),
+        ("İPTAL", "iptal"),
+        ("Tiếng Việt", "tieng viet"),
+        ("ΟΔΌΣ", "οδος"),
+        ("ｈｉ", "hi"),
+        ("don’t", "don't"),
+        ("❤️", "❤"),
+        ("ｶﾞ", "ガ"),
+    ] {
+        assert_eq!(fold(typed), fold(plain), "{typed:?}");
+    }
+}
+
+#[test]
+fn marks_that_make_another_word_are_kept() {
+    for (one, other) in [
+        ("कम", "काम"),
+        ("कुल", "कल"),
+        ("ปู", "ป"),
+        ("มา", "ม้า"),
+        ("かき", "かぎ"),
+        ("мой", "мои"),
+        ("=", "≠"),
+    ] {
+        assert_ne!(fold(one), fold(other), "{one} and {other}");
+    }
+}

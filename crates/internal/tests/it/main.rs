@@ -1,0 +1,19 @@
+//! Examples and seeded properties of the parts that do no I/O.
+
+mod adapt;
+mod fold;
+mod markdown;
+mod pace;
+mod split;
+mod turns;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(48812),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}

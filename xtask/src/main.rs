@@ -1,5 +1,8 @@
 //! Project chores, run as `cargo xtask`.
 
+mod bench;
+mod checks;
+mod programs;
 mod replay;
 
 use std::path::PathBuf;
@@ -8,12 +11,25 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
+    /// Run every test, installing the browser and the packages that they need
+    Test,
+    /// Check formatting, lints, types, docs and dependencies
+    Lint,
     /// Decode a folder of captured payloads and print the events
     Replay { transport: String, dir: PathBuf },
+    /// Measure refbot beside a teloxide bot (Linux, two cores)
+    Bench {
+        /// --rounds N, --seconds N
+        #[arg(allow_hyphen_values = true)]
+        options: Vec<String>,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Test => checks::test(),
+        Task::Lint => checks::lint(),
         Task::Replay { transport, dir } => replay::run(&transport, &dir),
+        Task::Bench { options } => bench::run_side_by_side(&options),
     }
 }

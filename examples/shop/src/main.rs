@@ -1,2 +1,35 @@
-//! Program.
-fn main() {}
+//! Runs the shop's bot on the web chat, and on Telegram if it has a token.
+
+mod environment;
+
+use botmesh_core::prelude::*;
+use botmesh_telegram::Telegram;
+use botmesh_webchat::WebChat;
+use tracing_subscriber::EnvFilter;
+
+const GREETING: &str = "Try three quick messages: “hi i need to cancel”, “order 48812”, \
+                        “actually only the lamp”.";
+
+#[tokio::main]
+async fn main() -> Outcome {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn".into());
+    tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).init();
+
+    let config = environment::config()?;
+    let (store, orders) = environment::storage().await?;
+    let mut bot = shop::bot(store, orders)
+        .config(config)
+        .transport(WebChat::new().title("Lamp shop").greeting(GREETING))
+        .on_event(print_url);
+    if environment::text("TELEGRAM_TOKEN").is_some() {
+        bot = bot.transport(Telegram::from_env()?);
+    }
+    Ok(bot.run().await?)
+}
+
+async fn print_url(bot: Bot, event: Event) -> Outcome {
+    if let (Event::Ready, Some(address)) = (event, bot.local_addr()) {
+        println!("Chat with the shop at http://{address}/chat");
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! The settings and the storage, as the environment gives them.
+
+use std::{sync::Arc, time::Duration};
+
+use botmesh_core::prelude::*;
+use botmesh_store_sql::SqliteStore;
+use shop::Orders;
+
+pub(crate) fn text(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn millis(name: &str) -> Outcome<Option<Duration>> {
+    let Some(value) = text(name) else { return Ok(None) };
+    match value.parse() {
+        Ok(millis) => Ok(Some(Duration::from_millis(millis))),
+        Err(_) => Err(format!("{name}: expected a whole number, got {value:?}").into()),
+    }
+}
+
+pub(crate) fn config() -> Outcome<Config> {
+    let mut config = Config::new().pacing(text("RATE_LIMIT").as_deref() != Some("off"));
+    if let Some(address) = text("LISTEN") {
+        config = config.listen(address);
+    }
+    if let Some(window) = millis("QUIET_MS")? {
+        config = config.quiet_window(window);
+    }
+    if let Some(cap) = millis("MAX_WAIT_MS")? {
+        config = config.max_wait(cap);
+    }
+    Ok(config)
+}
+
+/// The bot's store and the shop's orders, which share one file.
+pub(crate) async fn storage() -> Outcome<(Arc<dyn Store>, Orders)> {
+    let store = text("STORE").unwrap_or_else(|| "sqlite://shop.db".to_owned());
+    match store.strip_prefix("sqlite://") {
+        Some(path) => Ok((Arc::new(SqliteStore::open(path).await?), Orders::open(path).await?)),
+        None if store == "memory" => Ok((Arc::new(MemoryStore::new()), Orders::in_memory().await?)),
+        // The value is not repeated, as a URL may hold a password.
+        None => Err("STORE: expected `memory` or `sqlite://PATH`".into()),
+    }
+}

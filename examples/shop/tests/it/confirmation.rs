@@ -1,0 +1,106 @@
+//! Only the customer's own tap on the open offer cancels anything.
+
+use shop::Orders;
+use sqlx::{ConnectOptions, sqlite::SqliteConnectOptions};
+
+use crate::support::*;
+
+const REFUSED: &str =
+    "That button is out of date or was meant for someone else, so it has changed nothing.";
+
+#[tokio::test]
+async fn yes_cancels_once_however_often_it_is_tapped() {
+    let customer = shop().await.user("customer");
+    let offer = offer_for_the_lamp(&customer).await;
+    customer.tap(&offer.yes).await;
+    customer.tap(&offer.yes).await;
+    customer.expect(LAMP_DONE).await;
+    customer.expect(REFUSED).await;
+    expect_lamp(&customer, "cancelled").await;
+}
+
+#[tokio::test]
+async fn no_closes_the_offer() {
+    let customer = shop().await.user("customer");
+    let offer = offer_for_the_lamp(&customer).await;
+    customer.tap(&offer.no).await;
+    customer.expect(WITHDRAWN).await;
+    customer.tap(&offer.yes).await;
+    customer.expect(REFUSED).await;
+    expect_lamp(&customer, "being prepared").await;
+}
+
+#[tokio::test]
+async fn a_withdrawal_in_words_closes_the_offer() {
+    let customer = shop().await.user("customer");
+    for withdrawal in ["never mind", "don't cancel", "no", "keep the lamp"] {
+        let offer = offer_for_the_lamp(&customer).await;
+        customer.say(withdrawal).await;
+        customer.expect(WITHDRAWN).await;
+        customer.tap(&offer.yes).await;
+        customer.expect(REFUSED).await;
+    }
+    expect_lamp(&customer, "being prepared").await;
+}
+
+#[tokio::test]
+async fn a_correction_outdates_the_earlier_buttons() {
+    let customer = shop().await.user("customer");
+    customer.say("cancel the rug on 48812").await;
+    let question = "I can cancel the rug on order 48812 and refund 59.00 GBP. Shall I go ahead?";
+    let old = expect_offer(&customer, question).await;
+    customer.say("sorry, the lamp").await;
+    let new = expect_offer(&customer, LAMP_OFFER).await;
+
+    customer.tap(&old.yes).await;
+    customer.expect(REFUSED).await;
+    customer.tap(&new.yes).await;
+    customer.expect(LAMP_DONE).await;
+    expect_lamp(&customer, "cancelled").await;
+}
+
+#[tokio::test]
+async fn forged_taps_and_a_typed_yes_confirm_nothing_and_leave_the_offer_open() {
+    let customer = shop().await.user("customer");
+    let offer = offer_for_the_lamp(&customer).await;
+    for forged in ["yes", "yes:", "yes:48812", &format!("{}0", offer.yes)] {
+        customer.tap(forged).await;
+        customer.expect(REFUSED).await;
+    }
+    customer.say("yes").await;
+    customer.expect("To confirm, please press “Yes, cancel” above.").await;
+    customer.tap(&offer.yes).await;
+    customer.expect(LAMP_DONE).await;
+}
+
+#[tokio::test]
+async fn another_members_tap_confirms_nothing() {
+    let shop = shop().await;
+    let (customer, other) = (shop.member("group", "customer"), shop.member("group", "other"));
+    let offer = offer_for_the_lamp(&customer).await;
+    offer_for_the_lamp(&other).await;
+
+    other.tap(&offer.yes).await;
+    other.expect(REFUSED).await;
+    customer.tap(&offer.yes).await;
+    customer.expect(LAMP_DONE).await;
+    expect_lamp(&other, "being prepared").await;
+}
+
+#[tokio::test]
+async fn an_item_that_ships_before_the_tap_is_not_cancelled() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shop.db");
+    let customer = shop_with(Orders::open(&path).await.unwrap(), "0s").await.user("customer");
+    let offer = offer_for_the_lamp(&customer).await;
+
+    let mut warehouse = SqliteConnectOptions::new().filename(&path).connect().await.unwrap();
+    let ship = sqlx::query("UPDATE order_items SET state = 'shipped' WHERE name = 'lamp'");
+    ship.execute(&mut warehouse).await.unwrap();
+
+    customer.tap(&offer.yes).await;
+    customer
+        .expect("We have already shipped the lamp. I have changed nothing on order 48812.")
+        .await;
+    expect_lamp(&customer, "shipped").await;
+}

@@ -19,7 +19,7 @@ enum Task {
     Replay { transport: String, dir: PathBuf },
     /// Measure refbot beside a teloxide bot (Linux, two cores)
     Bench {
-        /// --rounds N, --seconds N
+        /// --rounds N, --seconds N, --memory-only
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },

@@ -57,8 +57,8 @@ pub use send::{Delivery, Draft, Markdown, SendError};
 /// What nearly every bot uses.
 pub mod prelude {
     pub use crate::{
-        Bot, Buttons, ChatKey, Command, Config, Content, Ctx, Delivery, Draft, Event, Failure,
-        GroupMode, Markdown, Media, MemoryStore, MessageKind, Next, Outcome, Source, Store,
-        Transport, Trigger, Turn, UserKey, plan,
+        Bot, Builder, Buttons, ChatKey, Command, Config, Content, Ctx, Delivery, Draft, Event,
+        Failure, GroupMode, Markdown, Media, MemoryStore, MessageKind, Next, Outcome, Source,
+        Store, Transport, Trigger, Turn, UserKey, plan,
     };
 }

@@ -27,7 +27,8 @@ pub fn fold(text: &str) -> String {
                 })
             }
         });
-        squeeze(letters, &mut folded);
+        // Composed again, or a search for a letter would find it inside one that has a mark.
+        squeeze(letters.nfc(), &mut folded);
     }
     folded
 }

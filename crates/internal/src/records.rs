@@ -59,6 +59,9 @@ pub struct Head {
     /// Whether it has outbox records.
     #[serde(skip_serializing_if = "is_default")]
     pub has_queued: bool,
+    /// Kept here, so that a retry does not rewrite a part with a large file in it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tries: Tries,
     /// The turn that is under way, then any that are to be retried.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sealed: Vec<Arc<Sealed>>,
@@ -123,29 +126,37 @@ pub struct Sealed {
     /// Its text, if they rewrote it.
     #[serde(skip_serializing_if = "is_default")]
     pub rewritten: Option<String>,
-    /// The accepted result of each plan, by the name of its route.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub plans: Vec<(Id, Json)>,
+    /// The routes that it has entered, in order, each with its plan's result.
+    pub routes: Vec<(Id, Option<Json>)>,
     /// How often an operator has retried it.
     #[serde(skip_serializing_if = "is_default")]
     pub retries: u32,
-    /// The chat's `last_seq` at the latest retry. Sends that failed before it are tried again.
-    #[serde(skip_serializing_if = "is_default")]
-    pub retried_at_seq: u64,
 }
 
-/// The result of a `once` or a profile update, kept until its turn finishes.
+/// What came of a `once` or an update, kept until its turn finishes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Effect {
-    /// What it was, such as `once:charge`.
-    pub name: String,
-    /// Its result.
-    pub value: Json,
-    /// For an update, the value that it replaced.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub replaced: Option<Json>,
-    /// The number of the next effect when it ended. A replay skips any that were nested in it.
-    pub next: u32,
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// A `once` returned this.
+    Done(Json),
+    /// A `once` failed.
+    Failed {
+        /// With this error.
+        error: String,
+        /// The turn's [`retries`](Sealed::retries) then. A later retry does the work again.
+        retries: u32,
+    },
+    /// An update was applied.
+    Updated {
+        /// To this value, such as `profile:count`.
+        name: Id,
+        /// How many of the turn's effects had been recorded before it.
+        order: usize,
+        /// What it was.
+        old: Option<Json>,
+        /// What it became.
+        new: Json,
+    },
 }
 
 /// A turn that has finished.
@@ -205,44 +216,35 @@ pub struct Queued {
     pub bulk: bool,
     /// When it was queued.
     pub queued: Timestamp,
-    /// When it may next be tried.
-    pub not_before: Timestamp,
-    /// How many tries have failed.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub failures: u32,
-    /// What the last of them said.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub error: Option<TransportError>,
-    /// Whether one of them may have been delivered.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub maybe_delivered: bool,
-    /// Whether a try has begun whose outcome is not recorded.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub in_flight: bool,
 }
 
-impl Queued {
-    /// A first part that quotes nothing and belongs to no turn.
-    pub fn new(outbound: Arc<Outbound>, now: Timestamp) -> Self {
-        Self {
-            outbound,
-            part: 0,
-            turn: None,
-            quote: None,
-            bulk: false,
-            queued: now,
-            not_before: now,
-            failures: 0,
-            error: None,
-            maybe_delivered: false,
-            in_flight: false,
-        }
-    }
+/// How delivering the first part in an outbox has gone so far.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tries {
+    /// Whether a try has begun whose outcome is not recorded.
+    pub in_flight: bool,
+    /// How many have failed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub failures: u32,
+    /// What the last of them said.
+    #[serde(skip_serializing_if = "is_default")]
+    pub error: Option<TransportError>,
+    /// Whether one of them may have been delivered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub maybe_delivered: bool,
+    /// When the next may begin.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not_before: Timestamp,
 }
 
 /// Choices that went out as numbered lines.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Menu {
+    /// The key of the send that shows it.
+    pub send: Id,
+    /// When it was queued.
+    pub queued: Timestamp,
     /// Who may answer it, or anyone.
     pub offered_to: Option<Id>,
     /// The chat's `last_seq` when it was queued. Older messages do not answer it.

@@ -136,7 +136,6 @@ impl<T: Clone> Inbox<T> {
     /// Adds a message, or replaces the one with its `seq` after an edit.
     pub fn put(&mut self, sender: &Id, message: Unread<T>) {
         self.change(sender, |queue| {
-            queue.typing = None;
             queue.interrupted |= message.role == Role::Interrupt;
             match queue.messages.binary_search_by_key(&message.seq, |unread| unread.seq) {
                 Ok(index) => queue.messages[index] = message,
@@ -171,7 +170,9 @@ impl<T: Clone> Inbox<T> {
 
     /// The sender has stopped typing.
     pub fn typing_stopped(&mut self, sender: &Id, now: Timestamp) {
-        self.change(sender, |queue| queue.typing = Some(Typing::Stopped(now)));
+        self.change(sender, |queue| {
+            queue.typing = queue.messages.back().map(|newest| Typing::Stopped(now, newest.seq));
+        });
     }
 
     /// What to do at `now`.
@@ -264,7 +265,7 @@ impl<T: Clone> Inbox<T> {
 #[derive(Debug)]
 struct Queue<T> {
     messages: VecDeque<Unread<T>>,
-    /// The last signal since the newest message.
+    /// The last signal.
     typing: Option<Typing>,
     progress: Progress,
     /// Whether an interrupt has been among the messages; it spares most queues the search.
@@ -276,7 +277,8 @@ struct Queue<T> {
 #[derive(Clone, Copy, Debug)]
 enum Typing {
     Active(Timestamp),
-    Stopped(Timestamp),
+    /// With the newest message at the time. A later one, or an edit, outdates the signal.
+    Stopped(Timestamp, u64),
 }
 
 /// What earlier attempts left behind.
@@ -330,7 +332,11 @@ impl<T> Queue<T> {
             .fold((0, oldest.touched), |(count, at), unread| (count + 1, at.max(unread.touched)));
         let quiet_at = match self.typing {
             Some(Typing::Active(at)) => at.max(touched) + window.quiet,
-            Some(Typing::Stopped(at)) if at >= touched => at.min(touched + window.quiet),
+            Some(Typing::Stopped(at, newest))
+                if at >= touched && self.messages[count - 1].seq <= newest =>
+            {
+                at.min(touched + window.quiet)
+            }
             _ => touched + window.quiet,
         };
         let closer = if count == window.max_messages { count - 1 } else { count };

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use http::StatusCode;
 
 use crate::{
-    Attachment, BoxFuture, Capabilities, Content, Host, Id, Refusal, TransportError,
+    Attachment, BoxFuture, Capabilities, ChatKind, Content, Host, Id, Refusal, TransportError,
     web::{self, Request, Response, Route},
 };
 
@@ -54,6 +54,12 @@ pub trait Transport: Send + Sync + 'static {
     fn serve<'a>(&'a self, host: &'a Arc<dyn Host>, request: Request) -> BoxFuture<'a, Response> {
         let _ = (host, request);
         Box::pin(ready(web::status(StatusCode::NOT_FOUND)))
+    }
+
+    /// Who is in a chat that the bot sends to before any message has come from it.
+    fn chat_kind(&self, chat: &str) -> ChatKind {
+        let _ = chat;
+        ChatKind::Direct
     }
 
     /// For a thread or topic, the id of the chat that it is part of, which has no parent itself.

@@ -4,16 +4,24 @@ use std::{fmt, sync::Arc};
 
 use arc_swap::ArcSwapOption;
 use botmesh_spi::{
-    Account, Attachment, BoxFuture, Capabilities, Command, Connection, Envelope, Host, Presence,
-    Refusal, Sent, Transport, TransportError,
+    Account, Attachment, BoxFuture, Capabilities, ChatKind, Command, Connection, Envelope, Host,
+    Presence, Refusal, Sent, Transport, TransportError,
     web::{self, Request, Response, Route},
 };
 use bytes::Bytes;
 use http::StatusCode;
 
 use crate::{
-    ConfigError, Decoder, Webhook, api::Api, config::http_url, download::download, limits,
-    polling::Poller, send, session::Session, setup,
+    ConfigError, Decoder, Webhook,
+    address::{Address, parent_of},
+    api::Api,
+    config::http_url,
+    download::download,
+    limits,
+    polling::Poller,
+    send,
+    session::Session,
+    setup,
 };
 
 /// One Telegram bot. It polls for updates unless it is given a [`Webhook`].
@@ -149,8 +157,12 @@ impl Transport for Telegram {
         })
     }
 
+    fn chat_kind(&self, chat: &str) -> ChatKind {
+        chat.parse().map_or(ChatKind::Direct, |address: Address| address.kind())
+    }
+
     fn parent_chat<'a>(&self, chat: &'a str) -> Option<&'a str> {
-        crate::address::parent_of(chat)
+        parent_of(chat)
     }
 
     fn send<'a>(

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use botmesh_core::{Builder, prelude::*};
+use botmesh_core::prelude::*;
 use tokio::time::sleep;
 
 use crate::environment;

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use botmesh_core::{Builder, prelude::*};
+use botmesh_core::prelude::*;
 use botmesh_store_sql::SqliteStore;
 use botmesh_telegram::Telegram;
 use botmesh_webchat::WebChat;

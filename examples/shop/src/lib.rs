@@ -8,7 +8,7 @@ mod orders;
 mod request;
 mod wording;
 
-use botmesh_core::{Builder, prelude::*};
+use botmesh_core::prelude::*;
 use dialogue::{Dialogue, Reply};
 pub use orders::{Cancellation, Item, Order, Orders, State};
 pub use request::{Intent, Remark, Request, Selection};

@@ -29,7 +29,7 @@ use crate::{
 const CONNECTIONS: usize = 64;
 
 /// Long enough for the memory store to fill its tail and begin to evict.
-const WARM_UP: Duration = Duration::from_secs(4);
+const WARM_UP: Duration = Duration::from_secs(5);
 
 /// How long after the end a reply counts as missing.
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -25,6 +25,9 @@ struct Options {
     /// How long to measure each run
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=600))]
     seconds: u64,
+    /// Leave out the run on SQLite
+    #[arg(long)]
+    memory_only: bool,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -35,8 +38,9 @@ async fn main() -> anyhow::Result<()> {
         ("refbot, memory", &options.refbot, false),
         ("refbot, SQLite", &options.refbot, true),
     ];
+    let bots: Vec<_> = bots.into_iter().filter(|bot| !(bot.2 && options.memory_only)).collect();
     // The bots take turns, so that a noisy spell on the machine falls on all of them.
-    let mut rates = bots.map(|_| Vec::new());
+    let mut rates = vec![Vec::new(); bots.len()];
     for round in 1..=options.rounds {
         for ((name, binary, is_durable), rates) in bots.iter().zip(&mut rates) {
             let api = BotApi::start().await?;

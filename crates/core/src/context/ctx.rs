@@ -10,11 +10,11 @@ use crate::{Bot, Delivery, Draft, Outcome, SendError, engine::Space};
 
 /// A [`Turn`], and the means to answer it.
 ///
-/// Sends, [`once`](Self::once) and updates are *effects*. They are numbered as they are called and
-/// their outcomes are stored. After a crash the handler runs again from its start, and each effect
-/// that had finished returns its stored outcome without being done again. So a handler should call
-/// the same effects in the same order each time, and put anything else that must not repeat in
-/// `once`.
+/// Sends, [`once`](Self::once) and updates are *effects*, and their outcomes are stored. After a crash
+/// the handler runs again from its start, and each effect that had finished returns its stored outcome
+/// without being done again. A `once` is known by its name, an update by its key, and a send by its
+/// place among the handler's sends. So a handler should send in the same order each time, and put
+/// anything else that must not repeat in `once`.
 pub struct Ctx<S = ()>(Turn<S>);
 
 impl<S> Ctx<S> {
@@ -26,13 +26,12 @@ impl<S> Ctx<S> {
     /// [`Media`](crate::Media), any other [`Content`], or a [`Draft`].
     ///
     /// It resolves once the platform has accepted or refused it, or as [`Delivery::Queued`] if that
-    /// takes long. Dropping the future once it has been polled may not stop the send.
+    /// takes long. Dropping the future once it has been polled does not stop the send.
     pub fn reply(
         &self,
         draft: impl Into<Draft>,
     ) -> impl Future<Output = Result<Delivery, SendError>> + Send {
-        let attempt = &self.0.view.attempt;
-        attempt.send(attempt.next_effect(), draft.into())
+        self.0.view.attempt.send(&self.0.view.scope, draft.into())
     }
 
     /// Replies, quoting the turn's newest message.
@@ -76,7 +75,8 @@ impl<S> Ctx<S> {
     }
 
     /// Does outside work, and stores its result so that it is not done again when the turn resumes
-    /// after a crash or is retried. An error is not stored.
+    /// after a crash or is retried. An error comes back after a crash as its message, and an operator's
+    /// retry does that work again.
     ///
     /// The work can still repeat if the process dies while it is under way. Where that matters, pass
     /// the turn's [id](Turn::id) to the other system as an idempotency key.
@@ -96,21 +96,21 @@ impl<S> Ctx<S> {
         work: impl Future<Output = Outcome<T>>,
     ) -> impl Future<Output = Outcome<T>> {
         let attempt = &self.0.view.attempt;
-        let effect = attempt.next_effect();
+        let effect = attempt.name_once(&self.0.view.scope, name);
         async move {
             let work = async { Ok(encode(name, &work.await?)?) };
-            Ok(decode(name, &attempt.once(effect, name, work).await?)?)
+            Ok(decode(name, &attempt.once(effect, work).await?)?)
         }
     }
 
     /// What is stored about the sender, in every chat.
     pub fn profile(&self) -> ValuesMut<'_> {
-        ValuesMut::new(&self.0.view.attempt, Space::Profile)
+        ValuesMut::new(&self.0.view, Space::Profile)
     }
 
     /// What is stored about the chat.
     pub fn chat_state(&self) -> ValuesMut<'_> {
-        ValuesMut::new(&self.0.view.attempt, Space::Chat)
+        ValuesMut::new(&self.0.view, Space::Chat)
     }
 
     /// Hands the turn to the next matching handler once this one returns.

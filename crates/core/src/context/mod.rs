@@ -7,6 +7,7 @@ mod values;
 use std::sync::Arc;
 
 use botmesh_internal::records::Json;
+use botmesh_spi::Id;
 pub use ctx::Ctx;
 use serde::{Serialize, de::DeserializeOwned};
 pub use turn::Turn;
@@ -21,9 +22,16 @@ pub struct View {
     pub(crate) attempt: Arc<Attempt>,
     pub(crate) text: Arc<str>,
     pub(crate) route: Option<Arc<Route>>,
+    /// Names the hook or route. Each counts its own effects.
+    pub(crate) scope: Id,
 }
 
 impl View {
+    /// The same, for the hook of a kind that has this place among them.
+    pub(crate) fn for_hook(&self, kind: &str, index: usize) -> Self {
+        Self { scope: Id::of(format_args!("{kind} {index}")), ..self.clone() }
+    }
+
     /// The text that triggers see.
     pub(crate) fn trigger_text(&self) -> &str {
         self.attempt.chat.account.without_mention(&self.text)

@@ -9,7 +9,7 @@ use super::{Values, View};
 use crate::{
     ChatKey, Error, UserKey,
     engine::{Space, transcript},
-    routing::Parsed,
+    routing::{Parsed, Selector},
 };
 
 /// Everything that one sender wrote before they went quiet. It can be read, and nothing more: this
@@ -60,10 +60,10 @@ impl<S> Turn<S> {
 
     /// What follows the command, trimmed. It is empty if the turn is not a command.
     pub fn args(&self) -> &str {
-        let attempt = &self.view.attempt;
-        let prefix = &attempt.engine.settings().command_prefix;
-        let parsed = attempt.command.and_then(|_| Parsed::new(self.text(), prefix));
-        parsed.map_or("", |parsed| parsed.args)
+        let prefix = &self.view.attempt.engine.settings().command_prefix;
+        let route =
+            self.view.route.as_ref().filter(|it| matches!(it.selector, Selector::Command(_)));
+        route.and_then(|_| Parsed::new(self.text(), prefix)).map_or("", |parsed| parsed.args)
     }
 
     /// A group of the regex that triggered this handler, counted from one.
@@ -72,7 +72,7 @@ impl<S> Turn<S> {
         Some(regex.captures(self.view.trigger_text())?.get(group)?.as_str())
     }
 
-    /// Its id, which no other turn has. It stays the same after a crash or a retry, so it serves as
+    /// Its id: 22 hex digits that no other turn has. It stays the same after a crash or a retry, so it serves as
     /// an idempotency key for the application's own calls.
     pub fn id(&self) -> &str {
         &self.view.attempt.id
@@ -115,12 +115,12 @@ impl<S> Turn<S> {
 
     /// What is stored about its sender, in every chat.
     pub fn profile(&self) -> Values<'_> {
-        Values::new(&self.view.attempt, Space::Profile)
+        Values::new(&self.view, Space::Profile)
     }
 
     /// What is stored about its chat.
     pub fn chat_state(&self) -> Values<'_> {
-        Values::new(&self.view.attempt, Space::Chat)
+        Values::new(&self.view, Space::Chat)
     }
 
     /// Up to `limit` of the latest things said in the chat outside this turn, oldest first. Unread,

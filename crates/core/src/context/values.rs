@@ -5,27 +5,24 @@ use std::{fmt, ops::Deref};
 use botmesh_internal::records::Json;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{decode, encode};
-use crate::{
-    Error,
-    engine::{Attempt, Space},
-};
+use super::{View, decode, encode};
+use crate::{Error, engine::Space};
 
 /// A user's profile or a chat's state, to read.
 #[derive(Clone, Copy)]
 pub struct Values<'a> {
-    attempt: &'a Attempt,
+    view: &'a View,
     space: Space,
 }
 
 impl<'a> Values<'a> {
-    pub(super) fn new(attempt: &'a Attempt, space: Space) -> Self {
-        Self { attempt, space }
+    pub(super) fn new(view: &'a View, space: Space) -> Self {
+        Self { view, space }
     }
 
     /// The value under `key`, including what this turn has written.
     pub async fn get<T: DeserializeOwned>(self, key: &str) -> Result<Option<T>, Error> {
-        self.attempt.get(self.space, key).await.map(|json| decode(key, &json)).transpose()
+        self.view.attempt.get(self.space, key).await.map(|json| decode(key, &json)).transpose()
     }
 }
 
@@ -34,19 +31,19 @@ impl<'a> Values<'a> {
 pub struct ValuesMut<'a>(Values<'a>);
 
 impl<'a> ValuesMut<'a> {
-    pub(super) fn new(attempt: &'a Attempt, space: Space) -> Self {
-        Self(Values::new(attempt, space))
+    pub(super) fn new(view: &'a View, space: Space) -> Self {
+        Self(Values::new(view, space))
     }
 
     /// Sets a value. It is stored when the turn ends, together with the fact that it ended, and also
     /// if it fails.
     pub fn set<T: Serialize + ?Sized>(self, key: &str, value: &T) -> Result<(), Error> {
-        self.attempt.set(self.space, key, Some(encode(key, value)?))
+        self.view.attempt.set(self.space, key, Some(encode(key, value)?))
     }
 
     /// Removes a value when the turn ends.
     pub fn delete(self, key: &str) -> Result<(), Error> {
-        self.attempt.set(self.space, key, None)
+        self.view.attempt.set(self.space, key, None)
     }
 
     /// Changes a value at once, starting from its default, and returns the result.
@@ -58,12 +55,12 @@ impl<'a> ValuesMut<'a> {
         key: &'a str,
         mut change: impl FnMut(T) -> T,
     ) -> impl Future<Output = Result<T, Error>> {
-        let effect = self.attempt.next_effect();
+        let effect = self.view.attempt.name_update(&self.view.scope, self.space, key);
         let change = move |old: Option<&Json>| {
             let old = old.map(|json| decode(key, json)).transpose()?;
             encode(key, &change(old.unwrap_or_default()))
         };
-        async move { decode(key, &self.attempt.update(effect, self.space, key, change).await?) }
+        async move { decode(key, &self.view.attempt.update(effect, self.space, key, change).await?) }
     }
 }
 

@@ -39,20 +39,12 @@ pub(crate) async fn retry(engine: &Arc<Engine>, id: &DeadLetterId) -> Result<(),
         locked.batch.expect(id.key(), Some(version)).delete(id.key());
         match dead.work {
             DeadWork::Turn(mut sealed) => {
-                let head = &mut locked.edit().head;
-                let record = Arc::make_mut(&mut sealed);
-                (record.retries, record.retried_at_seq) = (record.retries + 1, head.last_seq);
-                head.sealed.push(sealed);
+                Arc::make_mut(&mut sealed).retries += 1;
+                locked.edit().head.sealed.push(sealed);
             }
             DeadWork::Send(parts) => {
-                for Queued { outbound, part, turn, quote, bulk, .. } in parts {
-                    locked.push_queued(Queued {
-                        part,
-                        turn,
-                        quote,
-                        bulk,
-                        ..Queued::new(outbound, locked.now)
-                    });
+                for part in parts {
+                    locked.push_queued(Queued { queued: locked.now, ..part });
                 }
             }
         }

@@ -50,7 +50,7 @@ pub(crate) struct Engine {
     intake: TaskTracker,
     /// Lanes and couriers.
     workers: TaskTracker,
-    /// Cuts short whatever `intake` tracks.
+    /// Cuts short the tasks that belong to no chat.
     halted: CancellationToken,
     turn_slots: Semaphore,
     /// Held by the one turn that is running after having been through two crashes.

@@ -55,7 +55,6 @@ pub(crate) enum Reading {
     /// A tap, a form, or an edit of an answered message.
     Standalone,
     Command {
-        route: usize,
         interrupting: bool,
     },
     UnknownCommand,
@@ -164,16 +163,24 @@ impl Routes {
         match parsed {
             Some(parsed) if !parsed.addressee.is_none_or(is_us) => Reading::NotForUs,
             _ if inbound.is_edit => Reading::Standalone,
-            Some(parsed) => match self.commands.get(&parsed.name.to_lowercase()) {
-                Some(&route) => {
+            Some(parsed) => match self.command(&parsed) {
+                Some(route) => {
                     let selector = &self.all[route].selector;
                     let interrupting = matches!(selector, Selector::Command(it) if it.interrupting);
-                    Reading::Command { route, interrupting }
+                    Reading::Command { interrupting }
                 }
                 None => Reading::UnknownCommand,
             },
             None => Reading::Ordinary,
         }
+    }
+
+    fn command(&self, parsed: &Parsed<'_>) -> Option<usize> {
+        self.commands.get(&parsed.name.to_lowercase()).copied()
+    }
+
+    pub(crate) fn has(&self, name: &Id) -> bool {
+        self.all.iter().any(|route| route.name == *name)
     }
 
     /// Whether `text` alone would trigger an equals route.
@@ -188,7 +195,11 @@ impl Routes {
             Some(id) => self.taps.get(id).cloned().unwrap_or_default(),
             None => self.texts.matching(view.trigger_text()),
         };
-        found.extend(attempt.command);
+        if attempt.tap().is_none() && !attempt.newest().is_edit {
+            // Read from the text again, as a hook may have rewritten it.
+            let parsed = Parsed::new(&view.text, &self.prefix);
+            found.extend(parsed.and_then(|parsed| self.command(&parsed)));
+        }
         found.extend(&self.unindexed);
         found.sort_unstable();
         found.dedup();
@@ -212,6 +223,9 @@ impl Route {
             && match &self.selector {
                 Selector::Trigger(Pattern::Welcome, _) => attempt.first_contact,
                 Selector::Trigger(Pattern::Predicate(test), _) => test(view),
+                Selector::Trigger(Pattern::BuiltRegex(regex), _) => {
+                    attempt.tap().is_none() && regex.is_match(view.trigger_text())
+                }
                 Selector::Trigger(Pattern::Kinds(kinds), _) => {
                     kinds.iter().any(|kind| attempt.has_kind(*kind))
                 }
@@ -221,7 +235,9 @@ impl Route {
 
     pub(crate) fn regex(&self) -> Option<&regex::Regex> {
         match &self.selector {
-            Selector::Trigger(Pattern::Regex(Ok(regex)), _) => Some(regex),
+            Selector::Trigger(Pattern::Regex(Ok(regex)) | Pattern::BuiltRegex(regex), _) => {
+                Some(regex)
+            }
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! What makes a handler run.
 
-use std::{fmt, sync::Arc};
+use std::fmt;
 
 use botmesh_internal::triggers::Position;
 use botmesh_spi::MessageKind;
@@ -41,7 +41,9 @@ pub(crate) enum Pattern<P> {
     Welcome,
     Tap(String),
     Text(Position, Vec<String>),
-    Regex(Result<Arc<Regex>, regex::Error>),
+    Regex(Result<Regex, regex::Error>),
+    /// It may have flags that its source does not show, so it cannot join the index.
+    BuiltRegex(Regex),
     Predicate(P),
     Kinds(Vec<MessageKind>),
 }
@@ -83,7 +85,7 @@ impl<S> Trigger<S> {
 
     /// The text, as it was typed, matches this regex. [`Turn::capture`] gives its groups.
     pub fn regex(pattern: &str) -> Self {
-        Self::new(Pattern::Regex(Regex::new(pattern).map(Arc::new)))
+        Self::new(Pattern::Regex(Regex::new(pattern)))
     }
 
     /// The text has one of these in it, even within a word.
@@ -120,6 +122,7 @@ impl<P> Pattern<P> {
             Self::Tap(id) => Pattern::Tap(id),
             Self::Text(position, texts) => Pattern::Text(position, texts),
             Self::Regex(regex) => Pattern::Regex(regex),
+            Self::BuiltRegex(regex) => Pattern::BuiltRegex(regex),
             Self::Predicate(test) => Pattern::Predicate(map(test)),
             Self::Kinds(kinds) => Pattern::Kinds(kinds),
         }
@@ -142,6 +145,7 @@ impl<P> Pattern<P> {
             Self::Regex(regex) => {
                 (6, format!("regex {}", regex.as_ref().map_or("", |it| it.as_str())))
             }
+            Self::BuiltRegex(regex) => (6, format!("regex {regex}")),
             Self::Predicate(_) => (8, "predicate".to_owned()),
             Self::Kinds(kinds) => {
                 (if kinds.len() == 1 { 9 } else { 10 }, format!("kind {kinds:?}").to_lowercase())
@@ -176,7 +180,7 @@ impl<S, const N: usize> From<[&str; N]> for Trigger<S> {
 
 impl<S> From<Regex> for Trigger<S> {
     fn from(regex: Regex) -> Self {
-        Self::new(Pattern::Regex(Ok(Arc::new(regex))))
+        Self::new(Pattern::BuiltRegex(regex))
     }
 }
 

@@ -144,3 +144,27 @@ async fn a_context_that_outlives_its_turn_can_do_nothing() {
     assert!(matches!(ctx.reply("late").await, Err(SendError::TurnOver)));
     assert!(ctx.profile().set("late", &1).is_err());
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_effect_that_a_handler_stops_polling_blocks_neither_intake_nor_the_handler() {
+    let disk = Disk::default();
+    let impatient = async |ctx: Ctx| {
+        let mut work = std::pin::pin!(async {
+            tokio::join!(ctx.reply("one"), ctx.profile().update("n", |n: u8| n + 1))
+        });
+        tokio::select! {
+            _ = &mut work => return Err("the store should have been slower".into()),
+            () = sleep("150ms") => ctx.reply("two").await?,
+        };
+        sleep("1m").await;
+        Ok(())
+    };
+    let test = TestBot::start(Bot::builder(disk.clone()).command("go", impatient)).await;
+    disk.faults.lock().latency = time("100ms");
+    let user = test.user("a");
+    user.say("/go").await;
+    user.expect("one").await;
+    user.expect("two").await;
+    user.say("more").await;
+    assert!(test.transport().elapsed() < time("3s"));
+}

@@ -44,7 +44,7 @@ async fn a_sealed_turn_resumes_first_with_its_id_text_plan_and_effects() {
         Ok(ctx.reply("two").await?)
     });
     let bot = bot().before(async move |ctx| {
-        Ok(Next::Rewrite(format!("{}#{}", ctx.text(), hook.lines().len())))
+        Ok(Next::Rewrite(format!("{} #{}", ctx.text(), hook.lines().len())))
     });
     let test = TestBot::start(bot.command("later", says("later")).on_message(handler)).await;
     let user = test.user("a");
@@ -57,7 +57,7 @@ async fn a_sealed_turn_resumes_first_with_its_id_text_plan_and_effects() {
     }
     let [plan, before, after] = &log.lines()[..] else { panic!("{:?}", log.lines()) };
     assert_eq!((plan.as_str(), before), ("plan", after));
-    assert!(before.ends_with(" x#0 1 Sent([\"out-1\"]) true 1 1 true"), "{before}");
+    assert!(before.ends_with(" x #0 1 Sent([\"out-1\"]) true 1 1 true"), "{before}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -121,6 +121,7 @@ async fn a_turn_that_keeps_killing_the_process_is_given_up_and_bystanders_are_no
             test.crash().await;
         }
         assert_eq!(crashes, 5);
+        victim.expect(APOLOGY).await;
         victim.expect("next").await;
         for bystander in &bystanders {
             bystander.expect("innocent").await;
@@ -134,4 +135,71 @@ async fn a_turn_that_keeps_killing_the_process_is_given_up_and_bystanders_are_no
         test.bot().retry(&letter.id).await.unwrap();
         assert!(tokio::time::timeout(time("1m"), killed.recv()).await.is_ok());
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn concurrent_effects_and_a_failed_one_replay_as_they_happened() {
+    let log = Log::default();
+    let work = log.clone();
+    let refund = async move |ctx: Ctx| {
+        let (ctx, work) = (&ctx, &work);
+        let refund = |item: &'static str, delay| async move {
+            let done = ctx.once("refund", async {
+                sleep(delay).await;
+                work.push(item);
+                if item == "rug" { Err("declined".into()) } else { Ok(item.to_owned()) }
+            });
+            done.await.unwrap_or_else(|error| error.to_string())
+        };
+        let results =
+            tokio::join!(biased; refund("lamp", "2s"), refund("desk", "1s"), refund("rug", "3s"));
+        ctx.reply(format!("{results:?}")).await?;
+        sleep("10s").await;
+        Ok(ctx.reply(format!("still {results:?}")).await?)
+    };
+    let test = TestBot::start(eager().on_message(refund)).await;
+    let user = test.user("a");
+    user.say("x").await;
+    test.advance("5s").await;
+    test.crash().await;
+    user.expect(r#"("lamp", "desk", "declined")"#).await;
+    user.expect(r#"still ("lamp", "desk", "declined")"#).await;
+    assert_eq!(log.lines(), ["desk", "lamp", "rug"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_resumed_turn_is_not_turned_aside_by_a_hook_or_a_predicate_that_changes_its_mind() {
+    let log = Log::default();
+    let (hook, predicate) = (log.clone(), log.clone());
+    let bot = eager()
+        .before(async move |ctx| match hook.lines().is_empty() {
+            true => Ok(ctx.reply("hook").await.map(|_| Next::Continue)?),
+            false => Ok(Next::Stop),
+        })
+        .when(
+            Trigger::predicate(move |_: &Turn| predicate.lines().is_empty()),
+            async move |ctx: Ctx| {
+                log.push("entered");
+                sleep("1s").await;
+                Ok(ctx.reply("first choice").await?)
+            },
+        );
+    let test = TestBot::start(bot.on_message(says("second choice"))).await;
+    test.user("a").say("x").await;
+    test.user("a").expect("hook").await;
+    test.advance("500ms").await;
+    test.crash().await;
+    test.user("a").expect("first choice").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn deeply_nested_input_can_be_read_back() {
+    let mut form = botmesh_core::Form::default();
+    form.data = serde_json::from_str(&format!("{}{}", "[".repeat(127), "]".repeat(127))).unwrap();
+    let recall = async |ctx: Ctx| Ok(ctx.reply(ctx.history(9).await.len().to_string()).await?);
+    let user = TestBot::start(bot().on_message(recall)).await.user("a");
+    user.send(botmesh_core::Message::default().with(botmesh_core::Part::Form(form))).await;
+    user.expect("0").await;
+    user.say("x").await;
+    user.expect("2").await;
 }

@@ -97,3 +97,12 @@ async fn fixing_a_typo_in_an_unread_command_runs_it() {
     user.edit(&id, "/ping").await;
     user.expect("pong").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_that_overtakes_its_original_does_not_cost_the_original() {
+    let user = TestBot::start(bot().on_message(marked)).await.user("a");
+    user.edit(&"1".into(), "new").await;
+    user.expect("edit: new").await;
+    user.send(Message::new("1", "old")).await;
+    user.expect("old").await;
+}

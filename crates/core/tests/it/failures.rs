@@ -161,3 +161,32 @@ async fn a_store_outage_is_an_interruption_and_not_the_handlers_error() {
         (1, vec![Ending::Consumed("catch-all".into())])
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_that_takes_another_path_repeats_nothing_and_tries_failed_work_again() {
+    let log = Log::default();
+    let work = log.clone();
+    let order = async move |ctx: Ctx| {
+        if ctx.chat_state().get::<bool>("greeted").await?.is_none() {
+            ctx.reply("hello").await?;
+            ctx.chat_state().set("greeted", &true)?;
+        }
+        for step in ["refund", "label"] {
+            let step = ctx.once(step, async {
+                work.push(step);
+                if work.lines().len() == 2 { Err("no printer".into()) } else { Ok(step.to_owned()) }
+            });
+            ctx.reply(step.await?).await?;
+        }
+        Ok(())
+    };
+    let test = TestBot::start(eager().on_message(order)).await;
+    let user = test.user("a");
+    user.say("x").await;
+    test.advance("1s").await;
+    test.bot().retry(&test.bot().dead_letters(None, 1).await.unwrap()[0].id).await.unwrap();
+    for text in ["hello", "refund", "label"] {
+        user.expect(text).await;
+    }
+    assert_eq!(log.lines(), ["refund", "label", "label"]);
+}

@@ -66,10 +66,10 @@ async fn the_memory_store_remembers_the_newest_hundred_thousand_ids() {
     let config = Config::new().quiet_window("1h").max_unread(1);
     let test = TestBot::start(Bot::builder(MemoryStore::new()).config(config)).await;
     let user = test.user("a");
-    for id in 0..=100_000 {
+    for id in 0..112_500 {
         test.transport().admit(vec![user.event(message(&id.to_string(), ""))]).await.unwrap();
     }
-    user.signal(message("1", "")).await;
+    user.signal(message("12500", "")).await;
     assert_eq!(metric(&test, "duplicate"), 1);
     user.signal(message("0", "")).await;
     assert_eq!(metric(&test, "duplicate"), 1);
@@ -313,4 +313,20 @@ async fn a_flooder_can_still_cancel() {
     user.say("one").await;
     user.say("/cancel").await;
     user.expect("Cancelled.").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_of_duplicates_does_not_reload_the_chat_each_time_and_leaves_the_window_alone() {
+    let disk = Disk::default();
+    let test = TestBot::start(Bot::builder(disk.clone()).on_message(echo)).await;
+    let user = test.user("a");
+    user.signal(message("1", "x")).await;
+    test.advance("1s").await;
+    user.signal(EventKind::Typing).await;
+    let reads = disk.faults.lock().reads;
+    for _ in 0..100 {
+        user.signal(message("1", "x")).await;
+    }
+    assert!(disk.faults.lock().reads - reads < 220);
+    assert_eq!(user.expect("x").await.at, time("3s"));
 }

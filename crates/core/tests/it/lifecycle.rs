@@ -133,3 +133,15 @@ async fn data_of_a_later_format_is_refused() {
     let bot = Bot::builder(store).transport(MockTransport::new()).build().unwrap();
     assert!(matches!(bot.start().await, Err(Error::NewerData { found: 2, known: 1 })));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stop_does_not_wait_out_a_rate() {
+    let transport = MockTransport::new()
+        .with(|it| it.rates.direct = Some(botmesh_spi::Rate::new(time("1m"), 1)));
+    let test = TestBot::start_on(transport, eager().on_message(echo)).await;
+    test.user("a").say("one").await;
+    test.user("a").say("two").await;
+    test.advance("1s").await;
+    test.bot().stop().await;
+    assert_eq!(test.transport().elapsed(), time("6s"));
+}

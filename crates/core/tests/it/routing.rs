@@ -213,3 +213,17 @@ async fn with_no_taker_the_newest_fragment_is_tried_alone_and_never_an_older_one
     user.say("wait, don't").await;
     user.expect_silence("1m").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_built_regex_keeps_its_flags_and_a_hook_can_make_a_command() {
+    let order = regex::RegexBuilder::new(r"order (\d+)").case_insensitive(true).build().unwrap();
+    let bot = eager()
+        .before(async |ctx| Ok(Next::Rewrite(ctx.text().replace("/buscar", "/find"))))
+        .command("find", async |ctx: Ctx| Ok(ctx.reply(ctx.args()).await?))
+        .when(order, async |ctx: Ctx| Ok(ctx.reply(ctx.capture(1).unwrap()).await?));
+    let user = TestBot::start(bot).await.user("a");
+    for (text, reply) in [("ORDER 1", "1"), ("/buscar lamp", "lamp")] {
+        user.say(text).await;
+        user.expect(reply).await;
+    }
+}

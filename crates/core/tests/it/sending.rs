@@ -82,9 +82,26 @@ async fn an_answer_to_a_numbered_menu_arrives_as_the_tap_in_the_next_turn_only()
     asker.say("/menu").await;
     asker.reply().await;
     bystander.say("2").await;
-    asker.say("one moment").await;
     asker.say("1").await;
     asker.expect("tapped r").await;
+    // Once they have moved on, by talking or by letting time pass, it is only chatter.
+    for pause in ["0s", "11m"] {
+        asker.say("/menu").await;
+        asker.reply().await;
+        test.advance(pause).await;
+        if pause == "0s" {
+            asker.say("lunch?").await;
+        }
+        asker.say("red").await;
+        asker.expect_silence("1s").await;
+    }
+
+    test.transport().answer_next(failure(botmesh_core::ErrorClass::SlowDown(time("20s"))));
+    user.say("/menu").await;
+    test.advance("16s").await;
+    user.say("1").await;
+    user.expect("Pick\n\n1. Red\n2. Bleu ciel").await;
+    user.expect("1").await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -173,8 +190,12 @@ async fn a_reply_goes_ahead_of_bulk_sends() {
     test.advance("250ms").await;
     test.user("a").say("r").await;
     assert_eq!(test.user("a").expect("r").await.at, time("400ms"));
+    // One that waits behind a bulk send in its own chat takes that along.
+    test.user("49").say("r").await;
+    test.user("49").expect("b").await;
+    assert!(test.user("49").expect("r").await.at < time("1s"));
     test.advance("10s").await;
-    assert_eq!(times(&test), (0..=50).map(|n| n * 100).collect::<Vec<_>>());
+    assert_eq!(times(&test), (0..=51).map(|n| n * 100).collect::<Vec<_>>());
 }
 
 #[tokio::test(start_paused = true)]

@@ -23,12 +23,13 @@ fn marks_that_make_another_word_are_kept() {
     for (one, other) in [
         ("कम", "काम"),
         ("कुल", "कल"),
-        ("ปู", "ป"),
+        ("ปู", "ปี"),
         ("มา", "ม้า"),
         ("かき", "かぎ"),
-        ("мой", "мои"),
+        ("мои", "мой"),
         ("=", "≠"),
+        ("사", "산"),
     ] {
-        assert_ne!(fold(one), fold(other), "{one} and {other}");
+        assert!(!fold(other).contains(&fold(one)), "{one} and {other}");
     }
 }

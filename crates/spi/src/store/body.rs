@@ -23,7 +23,10 @@ trait Value: Any + Send + Sync {
 
 impl<T: Serialize + Any + Send + Sync> Value for T {
     fn to_json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
+        // Room for most records, which spares the buffer growing.
+        let mut json = Vec::with_capacity(512);
+        serde_json::to_writer(&mut json, self)?;
+        Ok(String::from_utf8(json).expect("JSON is UTF-8"))
     }
 }
 
@@ -46,6 +49,11 @@ impl Body {
         }
     }
 
+    /// The same value, held as text if it can be.
+    pub(super) fn into_json(self) -> Self {
+        self.to_json().map(|json| Self::from_json(&*json)).unwrap_or(self)
+    }
+
     /// Reads the value back.
     pub fn read<T: DeserializeOwned + Clone + 'static>(&self) -> Result<T, StoreError> {
         if let Repr::Value(value) = &self.0
@@ -53,8 +61,12 @@ impl Body {
         {
             return Ok(value.clone());
         }
+        let json = self.to_json()?;
+        let mut reader = serde_json::Deserializer::from_str(&json);
+        // What was written has to be readable, and a record nests deeper than the JSON that it holds.
+        reader.disable_recursion_limit();
         // serde's own message may quote the value, which may be what a user wrote.
-        serde_json::from_str(&self.to_json()?).map_err(|error| {
+        T::deserialize(&mut reader).map_err(|error| {
             let (wanted, column) = (std::any::type_name::<T>(), error.column());
             StoreError::new(format!("a stored value is not a {wanted} (at character {column})"))
         })

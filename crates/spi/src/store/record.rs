@@ -12,6 +12,8 @@ macro_rules! kinds {
         }
 
         impl Kind {
+            pub(super) const COUNT: usize = [$($name),*].len();
+
             /// Its name, in lower-case ASCII letters. It never changes.
             pub fn name(self) -> &'static str {
                 match self {

@@ -9,7 +9,8 @@ CREATE TABLE botmesh_records (
     version INTEGER NOT NULL,
     due     INTEGER,          -- milliseconds since the Unix epoch
     body    TEXT    NOT NULL, -- JSON
-    PRIMARY KEY (bot, owner, kind, seq, name)
+    -- Kind before owner keeps all inboxes and outboxes on a few pages that each commit shares.
+    PRIMARY KEY (bot, kind, owner, seq, name)
 ) STRICT;
 
 CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)

@@ -64,6 +64,8 @@ pub(super) async fn open(path: &Path, bot: &str) -> Result<(SqliteConnection, Fi
         // Where a plain fsync stops at the drive's cache, as on macOS, this goes on to the disk.
         .pragma("fullfsync", "on")
         .pragma("cache_size", "-16384")
+        // A long log lets each checkpoint write a busy page once instead of many times.
+        .pragma("wal_autocheckpoint", "16384")
         .row_buffer_size(1024)
         .disable_statement_logging();
     let mut connection = options.connect().await.map_err(|error| unusable(error.into()))?;

@@ -1,5 +1,8 @@
 //! The SQLite store, on real files.
 
+mod file;
+mod format;
+
 mod conformance {
     use botmesh_store_sql::SqliteStore;
 

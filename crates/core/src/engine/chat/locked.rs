@@ -69,7 +69,10 @@ impl<'e> Locked<'e> {
         let (head, unread, outbox) = loop {
             let head = match &record {
                 Some(record) => record.body.read()?,
-                None => Head { created: self.now, ..Head::default() },
+                None => {
+                    let kind = self.chat.account.channel.transport.chat_kind(self.chat.key.id());
+                    Head { kind, created: self.now, ..Head::default() }
+                }
             };
             if !head.has_unread && !head.has_queued {
                 break (head, Vec::new(), VecDeque::new());

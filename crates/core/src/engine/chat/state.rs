@@ -36,8 +36,10 @@ pub(in crate::engine) struct State {
     pub(in crate::engine) inherited_through: Option<u64>,
     /// Recent senders, by the id that their events carry.
     pub(in crate::engine) people: HashMap<Id, Known>,
-    /// The outbox record that was queued as already in flight, and that nobody has begun to send.
+    /// The outbox record whose try this process has recorded, and not yet begun.
     pub(in crate::engine) cleared_to_send: Option<u64>,
+    /// Whether the last event was a duplicate. Platforms redeliver in runs.
+    pub(in crate::engine) is_being_redelivered: bool,
 }
 
 impl State {
@@ -56,6 +58,7 @@ impl State {
             inherited_through: None,
             people: HashMap::default(),
             cleared_to_send: None,
+            is_being_redelivered: false,
         }
     }
 
@@ -102,7 +105,7 @@ impl State {
     pub(super) fn next_due(&self, now: Timestamp) -> Option<Timestamp> {
         let Stored { head, inbox, outbox } = &self.stored;
         let turn = if head.sealed.is_empty() { inbox.due() } else { Some(now) };
-        let send = outbox.front().map(|(_, queued)| queued.not_before);
+        let send = outbox.front().map(|(_, queued)| queued.queued.max(head.tries.not_before));
         let due = turn.into_iter().chain(send).min()?;
         // One past time is as good as another, and keeping it spares the store's index.
         Some(self.due.filter(|old| *old <= now && due <= now).unwrap_or(due))

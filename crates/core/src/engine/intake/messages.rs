@@ -82,7 +82,7 @@ impl Locked<'_> {
     pub(in crate::engine) fn requeue_as_edit(&mut self, mut inbound: Arc<Inbound>) {
         Arc::make_mut(&mut inbound).is_edit = true;
         let seq = self.push_unread(inbound.clone());
-        self.note(seen::MESSAGE, &inbound.message.id, seq);
+        self.note(seen::EDITED, &inbound.message.id, seq);
     }
 
     fn push_unread(&mut self, inbound: Arc<Inbound>) -> u64 {
@@ -131,17 +131,18 @@ impl Locked<'_> {
         inbound.is_edit = true;
         let (seq, stored) = self.accept(event, inbound);
         // The next edit is compared with this one.
-        self.note(seen::MESSAGE, &message.id, seq);
+        self.note(seen::EDITED, &message.id, seq);
         Ok(if matches!(stored, Stored::Overflow) { stored } else { Stored::News })
     }
 
     /// The latest transcript row of the message with this id, if the id is still remembered.
     async fn answered(&self, id: &Id) -> Result<Option<Entry>, StoreError> {
         let store = self.engine.store();
-        let Some((seq, _)) = read::value(store, seen::key(self.owner(), seen::MESSAGE, id)).await?
-        else {
+        let keys = [seen::EDITED, seen::MESSAGE].map(|space| seen::key(self.owner(), space, id));
+        let Some(latest) = store.get(&keys).await?.into_iter().flatten().next() else {
             return Ok(None);
         };
+        let seq = latest.body.read()?;
         let entry = read::value(store, Key::numbered(self.owner(), Kind::Message, seq)).await?;
         Ok(entry.map(|(entry, _)| entry))
     }

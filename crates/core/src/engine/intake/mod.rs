@@ -142,6 +142,11 @@ impl Engine {
             return Ok(Some(Err(Dropped::Blocked)));
         }
 
+        if locked.is_being_redelivered && Box::pin(locked.has_seen(event)).await? {
+            return Ok(Some(Err(Dropped::Duplicate)));
+        }
+        locked.is_being_redelivered = false;
+
         let mut stored = Stored::News;
         let mut updated = None;
         match (&event.kind, event.sender.as_ref().zip(known.as_ref())) {
@@ -173,7 +178,10 @@ impl Engine {
         }
         match locked.commit().await? {
             Committed::Done => {}
-            Committed::Conflict(Kind::Seen) => return Ok(Some(Err(Dropped::Duplicate))),
+            Committed::Conflict(Kind::Seen) => {
+                locked.is_being_redelivered = true;
+                return Ok(Some(Err(Dropped::Duplicate)));
+            }
             Committed::Conflict(_) | Committed::Stale => return Ok(None),
         }
         if let Some((sender, known)) = event.sender.as_ref().zip(updated) {

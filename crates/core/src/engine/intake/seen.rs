@@ -2,16 +2,19 @@
 //! makes dedupe atomic with the write.
 
 use botmesh_spi::{
-    Id,
-    store::{Body, Key, Kind, Record},
+    Event, EventKind, Id,
+    store::{Body, Key, Kind, Record, StoreError},
 };
 
-use crate::engine::chat::Locked;
+use crate::engine::{chat::Locked, read};
 
 // What an id names. The number is stored, as the `seq` of its record.
 pub(in crate::engine) const MESSAGE: u64 = 0;
 pub(in crate::engine) const EVENT: u64 = 1;
 pub(in crate::engine) const SEND: u64 = 2;
+
+/// A message's id, with the row of its latest edit.
+pub(super) const EDITED: u64 = 3;
 
 pub(super) fn key(owner: &Id, space: u64, id: &Id) -> Key {
     Key { owner: owner.clone(), kind: Kind::Seen, seq: space, name: id.clone() }
@@ -29,6 +32,13 @@ impl Locked<'_> {
             }
         }
         self.note(space, id, seq);
+    }
+
+    /// Looks a message up. A rejected commit says the same, but then the whole chat has to be read again.
+    pub(super) async fn has_seen(&self, event: &Event) -> Result<bool, StoreError> {
+        let EventKind::Message(message) = &event.kind else { return Ok(false) };
+        let key = key(self.owner(), MESSAGE, &message.id);
+        Ok(read::record(self.engine.store(), key).await?.is_some())
     }
 
     /// Remembers an id whether or not it has been seen.

@@ -1,12 +1,9 @@
 //! The task that delivers one chat's outbox, in order, for as long as there is anything in it.
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use botmesh_internal::records::{Queued, stable_hash};
-use botmesh_spi::{
-    Author, Envelope, ErrorClass, Id, Presence, Sent, Timestamp, TransportError,
-    store::{Body, Kind},
-};
+use botmesh_internal::records::{Queued, Tries, stable_hash};
+use botmesh_spi::{Envelope, ErrorClass, Id, Sent, Timestamp, TransportError};
 use futures_util::FutureExt as _;
 use tracing::Instrument as _;
 
@@ -16,9 +13,6 @@ use crate::engine::{
     chat::{Chat, Locked, Worker},
 };
 
-/// How long a person takes to type one character.
-const KEYSTROKE: Duration = Duration::from_millis(40);
-
 /// One part on its way out.
 pub(super) struct Parcel<'a> {
     pub(super) engine: &'a Arc<Engine>,
@@ -26,6 +20,7 @@ pub(super) struct Parcel<'a> {
     /// The `seq` of its outbox record.
     pub(super) seq: u64,
     pub(super) queued: Queued,
+    pub(super) tries: Tries,
     pub(super) address: Id,
     chat_created: Timestamp,
 }
@@ -38,8 +33,15 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
         let Some((seq, queued)) = locked.outbox().front().cloned() else {
             return locked.dismiss(Worker::Courier);
         };
-        let (address, chat_created) = (locked.address(), locked.head().created);
-        let parcel = Parcel { engine: &engine, chat: &chat, seq, queued, address, chat_created };
+        let parcel = Parcel {
+            engine: &engine,
+            chat: &chat,
+            seq,
+            queued,
+            tries: locked.head().tries.clone(),
+            address: locked.address(),
+            chat_created: locked.head().created,
+        };
         let fate = match parcel.next_step(&mut locked) {
             Step::Send => {
                 drop(locked);
@@ -51,8 +53,10 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
             }
             Step::Pace { ready_at, is_probe } => {
                 drop(locked);
-                Box::pin(parcel.pace(ready_at, is_probe)).await;
-                continue;
+                if Box::pin(parcel.pace(ready_at, is_probe)).await {
+                    continue;
+                }
+                return leave(chat.lock_patiently(&engine).await);
             }
             Step::Wait(until) => {
                 drop(locked);
@@ -62,13 +66,16 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
                     () = reopened => continue,
                 }
             }
-            Step::Leave => {
-                chat.waiters.release_all();
-                return locked.dismiss(Worker::Courier);
-            }
+            Step::Leave => return leave(locked),
         };
         parcel.settle(fate).await;
     }
+}
+
+/// The next start will deliver what is left.
+fn leave(locked: Locked<'_>) {
+    locked.chat.waiters.release_all();
+    locked.dismiss(Worker::Courier);
 }
 
 enum Step {
@@ -82,7 +89,7 @@ enum Step {
         is_probe: bool,
     },
     Wait(Timestamp),
-    /// The bot is stopping, and the next start will deliver it.
+    /// The bot is stopping.
     Leave,
 }
 
@@ -90,10 +97,10 @@ impl Parcel<'_> {
     fn next_step(&self, locked: &mut Locked<'_>) -> Step {
         let (engine, queued, now) = (self.engine, &self.queued, locked.now);
         let is_cleared = locked.cleared_to_send.take() == Some(self.seq);
-        if queued.in_flight && is_cleared {
+        if self.tries.in_flight && is_cleared {
             return Step::Send;
         }
-        if queued.in_flight {
+        if self.tries.in_flight {
             let error =
                 TransportError::new(ErrorClass::OutcomeUnknown, "the bot stopped during the send");
             return Step::Settle(self.unknown(error, now));
@@ -102,7 +109,7 @@ impl Parcel<'_> {
         if now >= deadline {
             return Step::Settle(self.overdue());
         }
-        let passage = match queued.not_before {
+        let passage = match self.tries.not_before {
             later if later > now => Passage::ClosedUntil(later),
             _ => self.chat.account.gate.pass(engine, now),
         };
@@ -115,65 +122,6 @@ impl Parcel<'_> {
                 ready_at: self.chat.bucket().reserve(locked.rate(), now),
                 is_probe: passage == Passage::Probe,
             },
-        }
-    }
-
-    /// Waits for the chat's rate and then the account's, and records that a try begins.
-    async fn pace(&self, ready_at: Timestamp, is_probe: bool) {
-        let (engine, account) = (self.engine, &self.chat.account);
-        self.act_human().await;
-        self.wait_until(ready_at).await;
-        let in_line = match self.queued.bulk {
-            true => Some(account.gate.bulk.lock().await),
-            false => None,
-        };
-        self.wait_until(
-            account.gate.reserve(account.channel.capabilities.rates.account, engine.now()),
-        )
-        .await;
-        drop(in_line);
-
-        let now = engine.now();
-        let is_overdue = now >= self.queued.queued + engine.settings().send_deadline;
-        if is_overdue
-            || !is_probe && matches!(account.gate.pass(engine, now), Passage::ClosedUntil(_))
-        {
-            return;
-        }
-        let begin = |locked: &mut Locked<'_>| {
-            locked.cleared_to_send = Some(self.seq);
-            self.replace(locked, Queued { in_flight: true, ..self.queued.clone() });
-        };
-        let _unconditional = self.chat.record(engine, begin).await;
-    }
-
-    async fn wait_until(&self, at: Timestamp) {
-        // Even a sleep that is over waits for the timer's next tick.
-        if at > self.engine.now() {
-            self.engine.sleep_until(at).await;
-        }
-    }
-
-    async fn act_human(&self) {
-        let settings = self.engine.settings();
-        let Queued { outbound, failures, .. } = &self.queued;
-        if settings.human_delay_max.is_zero() || *failures > 0 || outbound.author != Author::Bot {
-            return;
-        }
-        let characters = outbound.content.text().map_or(0, |text| text.plain.chars().count());
-        let typing = KEYSTROKE.saturating_mul(characters.try_into().unwrap_or(u32::MAX));
-        let delay =
-            tokio::time::sleep(typing.clamp(settings.human_delay_min, settings.human_delay_max));
-        tokio::join!(delay, self.chat.account.presence(&self.address, Presence::Typing("")));
-    }
-
-    /// Rewrites its outbox record.
-    pub(super) fn replace(&self, locked: &mut Locked<'_>, queued: Queued) {
-        if let Some((seq, front)) = locked.edit().outbox.front_mut()
-            && *seq == self.seq
-        {
-            *front = queued.clone();
-            locked.put(Kind::Outbox, self.seq, Body::new(queued));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod courier;
 mod gate;
+mod pacing;
 mod queue;
 mod settle;
 mod waiters;
@@ -10,4 +11,5 @@ pub(super) use courier::courier;
 pub(super) use gate::Gate;
 pub(super) use queue::Outgoing;
 pub(crate) use queue::send_outside_turn;
+pub(super) use settle::without_file;
 pub(super) use waiters::{Ticket, Waiters};

@@ -7,7 +7,7 @@ use botmesh_internal::{
     records::{Choice, Menu, Queued},
 };
 use botmesh_spi::{
-    Capabilities, ChatKind, Content, Id, Outbound, Rate, Source,
+    Capabilities, Content, Id, Outbound, Source,
     store::{Body, Kind},
 };
 use futures_util::FutureExt as _;
@@ -31,7 +31,7 @@ pub(in crate::engine) struct Outgoing {
     key: Id,
     /// The number of the turn that sends it, and that turn's sender.
     turn: Option<(u64, Id)>,
-    parts: Vec<Arc<Outbound>>,
+    pub(in crate::engine) parts: Vec<Arc<Outbound>>,
     menu: Vec<Choice>,
     quote: Option<Id>,
     idempotency_key: Option<Id>,
@@ -101,54 +101,41 @@ impl Locked<'_> {
             self.remember(seen::SEND, key, 0);
         }
         let (turn, sender) = outgoing.turn.clone().unzip();
+        let (now, bulk) = (self.now, outgoing.bulk);
         for (part, outbound) in (0..).zip(&outgoing.parts) {
             let quote = outgoing.quote.clone().filter(|_| part == 0);
             self.push_queued(Queued {
+                outbound: outbound.clone(),
                 part,
                 turn,
                 quote,
-                bulk: outgoing.bulk,
-                ..Queued::new(outbound.clone(), self.now)
+                bulk,
+                queued: now,
             });
         }
         if !outgoing.menu.is_empty() {
             let head = &mut self.edit().head;
             head.menus.retain(|menu| menu.offered_to != sender);
             head.menus.drain(..head.menus.len().saturating_sub(MAX_MENUS - 1));
-            let choices = outgoing.menu.clone();
             head.menus.push(Arc::new(Menu {
+                send: outgoing.key.clone(),
+                queued: now,
                 offered_to: sender,
                 after_seq: head.last_seq,
-                choices,
+                choices: outgoing.menu.clone(),
             }));
         }
         self.ticket(&outgoing.key, Vec::new())
     }
 
-    pub(in crate::engine) fn push_queued(&mut self, mut queued: Queued) {
+    pub(in crate::engine) fn push_queued(&mut self, queued: Queued) {
         let seq = self.next_seq();
-        // A try has to be recorded before it begins. If it can begin now, this write will do for that.
+        // A try has to be recorded before it begins. If it can begin now, this write will do.
         if self.outbox().is_empty() && !queued.bulk && self.take_turn_now() {
-            queued.in_flight = true;
-            self.cleared_to_send = Some(seq);
+            self.begin_try(seq);
         }
         self.put(Kind::Outbox, seq, Body::new(queued.clone()));
         self.edit().outbox.push_back((seq, queued));
-    }
-
-    fn take_turn_now(&self) -> bool {
-        let (rate, now, account) = (self.rate(), self.now, &self.chat.account);
-        let mut bucket = self.chat.bucket();
-        self.engine.settings().human_delay_max.is_zero()
-            && bucket.ready_at(rate, now) <= now
-            && account.gate.try_reserve(account.channel.capabilities.rates.account, now)
-            && bucket.reserve(rate, now) <= now
-    }
-
-    /// How fast the bot may send in this chat.
-    pub(super) fn rate(&self) -> Option<Rate> {
-        let rates = &self.chat.account.channel.capabilities.rates;
-        if self.head().kind == ChatKind::Direct { rates.direct } else { rates.group }
     }
 }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use botmesh_internal::{
     pace::backoff,
-    records::{DeadWork, Queued},
+    records::{DeadWork, Queued, Tries},
 };
 use botmesh_spi::{
-    Connection, ErrorClass, Id, Outbound, Said, Sent, Source, Status, Timestamp, TransportError,
-    store::Kind,
+    Connection, Content, ErrorClass, Id, Outbound, Said, Sent, Source, Status, Timestamp,
+    TransportError, store::Kind,
 };
 
 use super::courier::Parcel;
@@ -44,7 +44,7 @@ impl Parcel<'_> {
         };
         let (settings, now) = (engine.settings(), engine.now());
         let backed_off =
-            now + backoff(self.queued.failures + 1, settings.retry_min, settings.retry_max);
+            now + backoff(self.tries.failures + 1, settings.retry_min, settings.retry_max);
         let at = match error.class() {
             ErrorClass::Permanent(_) => {
                 account.learn(engine, Connection::Connected);
@@ -67,7 +67,7 @@ impl Parcel<'_> {
 
     /// The part may have been delivered, so it is repeated once at most.
     pub(super) fn unknown(&self, error: TransportError, at: Timestamp) -> Fate {
-        match self.engine.settings().repeat_unknown_sends && !self.queued.maybe_delivered {
+        match self.engine.settings().repeat_unknown_sends && !self.tries.maybe_delivered {
             true => Fate::Retry { error, at },
             false => Fate::Dead(error),
         }
@@ -75,7 +75,7 @@ impl Parcel<'_> {
 
     pub(super) fn overdue(&self) -> Fate {
         let deadline = humantime::format_duration(self.engine.settings().send_deadline);
-        let error = match &self.queued.error {
+        let error = match &self.tries.error {
             Some(last) => TransportError::new(
                 last.class(),
                 format!("not delivered within {deadline}: {last}"),
@@ -121,17 +121,16 @@ impl Parcel<'_> {
 
     async fn postpone(&self, err: TransportError, at: Timestamp) {
         tracing::warn!(%err, chat = %self.chat.key, "a send failed, and will be tried again");
-        let queued = Queued {
+        let tries = Tries {
             not_before: at,
-            failures: self.queued.failures + 1,
-            maybe_delivered: self.queued.maybe_delivered
+            failures: self.tries.failures + 1,
+            maybe_delivered: self.tries.maybe_delivered
                 || err.class() == ErrorClass::OutcomeUnknown,
             error: Some(err),
             in_flight: false,
-            ..self.queued.clone()
         };
         let _unconditional =
-            self.chat.record(self.engine, |locked| self.replace(locked, queued.clone())).await;
+            self.chat.record(self.engine, |locked| locked.edit().head.tries = tries.clone()).await;
     }
 
     /// Fails this part and cancels the rest of its send.
@@ -146,6 +145,7 @@ impl Parcel<'_> {
             for (queued, status) in unsent.iter().zip(statuses) {
                 locked.append(status, transcribe(&queued.outbound, &Sent::default()), queued.turn);
             }
+            locked.edit().head.menus.retain(|menu| menu.send != *key);
             if let Some(letter) = &letter {
                 locked.bury(letter, &err.to_string(), DeadWork::Send(unsent));
             }
@@ -164,12 +164,13 @@ impl Locked<'_> {
     fn pop_part(&mut self, key: &Id) -> Option<Queued> {
         let (seq, queued) =
             self.edit().outbox.pop_front_if(|(_, queued)| queued.outbound.key == *key)?;
+        self.edit().head.tries = Tries::default();
         self.delete(Kind::Outbox, seq);
         Some(queued)
     }
 }
 
-/// A part as the transcript keeps it: with its ref, and without the bytes of its file.
+/// A part as the transcript keeps it.
 fn transcribe(outbound: &Outbound, sent: &Sent) -> Said {
     let mut outbound = outbound.clone();
     outbound.id = sent.id.clone();
@@ -177,4 +178,12 @@ fn transcribe(outbound: &Outbound, sent: &Sent) -> Said {
         *source = Source::Id(sent.file.clone().unwrap_or_default());
     }
     Said::Bot(Arc::new(outbound))
+}
+
+/// Content in a form that is the same before and after [`transcribe`].
+pub(in crate::engine) fn without_file(mut content: Content) -> Content {
+    if let Some(source @ (Source::Bytes(_) | Source::Id(_))) = content.source_mut() {
+        *source = Source::Id(Id::EMPTY);
+    }
+    content
 }

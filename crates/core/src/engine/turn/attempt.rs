@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use botmesh_internal::{
-    fold::fold,
     records::{Choice, Effect, Json, Sealed, stable_hash},
     turns,
 };
@@ -14,7 +13,7 @@ use botmesh_spi::{
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::{lane::Work, sends::EarlierSends};
+use super::{lane::Work, menu, sends::EarlierSends};
 use crate::{
     UserKey,
     engine::{
@@ -38,15 +37,14 @@ pub(crate) struct Attempt {
     pub(crate) address: Id,
     pub(crate) is_group: bool,
     pub(crate) first_contact: bool,
-    /// The route of its command, if it is one.
-    pub(crate) command: Option<usize>,
+    pub(super) is_command: bool,
     pub(super) choice: Option<Choice>,
     pub(super) sender: Known,
     /// The unread messages that it stands on, unless it was sealed before it began.
     pub(super) claim: Option<Claim>,
     pub(super) progress: Mutex<Progress>,
     /// Held while a send is queued, so that concurrent sends keep the order of their first polls.
-    pub(super) sending: tokio::sync::Mutex<Option<EarlierSends>>,
+    pub(super) sending: tokio::sync::Mutex<Option<Box<EarlierSends>>>,
 }
 
 #[derive(Default)]
@@ -55,9 +53,12 @@ pub(super) struct Progress {
     pub(super) record: Arc<Sealed>,
     /// Whether nothing more may be recorded.
     pub(super) is_over: bool,
-    pub(super) next_effect: u32,
-    /// The stored results of `once` and updates, by number.
-    pub(super) effects: HashMap<u32, Effect>,
+    /// How many effects have been given each name.
+    pub(super) uses: HashMap<Id, u32>,
+    /// What earlier runs recorded and this one has not come to yet, by key.
+    pub(super) to_replay: HashMap<Id, Effect>,
+    /// The keys of all its effect records.
+    pub(super) recorded: Vec<Id>,
     /// Plain writes, which wait for the commit. `None` deletes.
     pub(super) writes: HashMap<Key, Option<Json>>,
     pub(super) tried_to_send: bool,
@@ -94,11 +95,9 @@ impl Attempt {
                 .report(format!("the messages of turn {} are gone", record.id).into(), None);
             return Box::pin(locked.commit()).await.map(|_| None);
         };
-        let command =
-            match locked.engine.bot.0.routes.read(oldest, locked.chat.account.handle.as_deref()) {
-                Reading::Command { route, .. } if messages.len() == 1 => Some(route),
-                _ => None,
-            };
+        let reading =
+            locked.engine.bot.0.routes.read(oldest, locked.chat.account.handle.as_deref());
+        let is_command = matches!(reading, Reading::Command { .. });
         Ok(Some(Self {
             engine: locked.engine.clone(),
             chat: locked.chat.clone(),
@@ -108,12 +107,17 @@ impl Attempt {
             address: locked.address(),
             is_group: locked.head().kind != ChatKind::Direct,
             first_contact: record.first_contact,
-            command,
+            is_command,
             choice: record.choice.clone(),
             sender,
-            sending: claim.is_none().then(|| EarlierSends::new(&record)).into(),
+            sending: claim.is_none().then(|| Box::new(EarlierSends::new(&record))).into(),
             claim,
-            progress: Mutex::new(Progress { record, effects, ..Progress::default() }),
+            progress: Mutex::new(Progress {
+                record,
+                recorded: effects.keys().cloned().collect(),
+                to_replay: effects,
+                ..Progress::default()
+            }),
         }))
     }
 
@@ -191,31 +195,17 @@ fn begin(locked: &Locked<'_>, claim: &Claim, first_contact: bool) -> (Sealed, Ve
         attempts: claim.attempt,
         started: locked.now,
         first_contact,
-        choice: menu_choice(locked, claim),
+        choice: menu::choice(locked, claim),
         ..Sealed::default()
     };
     (record, sorted.into_iter().map(|unread| unread.item.clone()).collect())
-}
-
-/// The choice from a numbered menu that the turn is exactly the number or the label of.
-fn menu_choice(locked: &Locked<'_>, claim: &Claim) -> Option<Choice> {
-    let [only] = claim.messages.as_slice() else { return None };
-    let menu = locked.head().menus.iter().rfind(|menu| menu.is_for(&claim.sender, only.seq))?;
-    if only.role != turns::Role::Fragment || only.item.message.kind() != MessageKind::Text {
-        return None;
-    }
-    let answer = fold(locked.chat.account.without_mention(&only.item.message.text));
-    // People copy the `2.` that they were shown.
-    let number = answer.trim_end_matches(['.', ')']).parse::<usize>().ok();
-    let numbered = number.and_then(|number| menu.choices.get(number.checked_sub(1)?));
-    numbered.or_else(|| menu.choices.iter().find(|choice| fold(&choice.label) == answer)).cloned()
 }
 
 /// Reads back a sealed turn's messages and recorded effects.
 async fn recall(
     locked: &Locked<'_>,
     record: &Sealed,
-) -> Result<(Vec<Arc<Inbound>>, HashMap<u32, Effect>), StoreError> {
+) -> Result<(Vec<Arc<Inbound>>, HashMap<Id, Effect>), StoreError> {
     let (store, owner) = (locked.engine.store(), locked.owner());
     let keys: Vec<_> =
         record.messages.iter().map(|seq| Key::numbered(owner, Kind::Message, *seq)).collect();
@@ -228,7 +218,7 @@ async fn recall(
     let mut effects = HashMap::default();
     for row in read::all(store, owner, Kind::Effect).await? {
         if row.key.seq == record.number {
-            effects.insert(row.key.name.parse().map_err(StoreError::new)?, row.body.read()?);
+            effects.insert(row.key.name, row.body.read()?);
         }
     }
     Ok((messages, effects))

@@ -1,16 +1,21 @@
 //! What a turn records so as not to do it twice, and the values that it reads and writes.
 
+use std::{fmt::Display, sync::Arc};
+
 use botmesh_internal::records::{Effect, Json};
 use botmesh_spi::{
     Id,
-    store::{Body, Key, Kind, Record},
+    store::{Batch, Body, Key, Kind, Record},
 };
 
-use super::{Attempt, seal::Superseded};
-use crate::{
-    Error, Outcome,
-    engine::{chat::Locked, read},
-};
+use super::Attempt;
+use crate::{Error, Outcome, engine::read};
+
+tokio::task_local! {
+    /// The key of the `once` whose work is being polled. A replay skips that work, so the effects in
+    /// it are counted apart from those around it.
+    static WITHIN: Id;
+}
 
 /// Whose values.
 #[derive(Clone, Copy, Debug)]
@@ -20,76 +25,86 @@ pub(crate) enum Space {
 }
 
 impl Space {
-    fn effect_name(self, key: &str) -> String {
+    fn qualify(self, key: &str) -> Id {
         match self {
-            Self::Profile => format!("profile:{key}"),
-            Self::Chat => format!("state:{key}"),
+            Self::Profile => Id::of(format_args!("profile:{key}")),
+            Self::Chat => Id::of(format_args!("state:{key}")),
         }
     }
 }
 
-pub(super) fn effect_key(chat: &Id, turn: u64, effect: u32) -> Key {
-    Key { owner: chat.clone(), kind: Kind::Effect, seq: turn, name: Id::of(effect) }
-}
-
-impl From<Superseded> for Error {
-    fn from(Superseded: Superseded) -> Self {
-        Self::TurnOver
-    }
+pub(super) fn effect_key(chat: &Id, turn: u64, effect: &Id) -> Key {
+    Key { owner: chat.clone(), kind: Kind::Effect, seq: turn, name: effect.clone() }
 }
 
 impl Attempt {
-    pub(crate) fn next_effect(&self) -> u32 {
-        let mut progress = self.progress.lock();
-        progress.next_effect += 1;
-        progress.next_effect
+    /// Where an effect is called from: the `once` that it is in, or else this hook or route.
+    pub(super) fn scope(&self, outermost: &Id) -> Id {
+        WITHIN.try_with(Id::clone).unwrap_or_else(|_| outermost.clone())
     }
 
-    /// From here on effects are numbered apart from the handler's, and from those of other retries.
-    /// A replay that gets further than the failed run then cannot mistake the apology for its reply.
-    pub(super) fn number_effects_apart(&self) {
-        let mut progress = self.progress.lock();
-        progress.next_effect = (progress.record.retries % 2000 + 1) * 1_000_000;
+    /// Which use of this name it is, counted from one.
+    pub(super) fn count_use(&self, name: Id) -> u32 {
+        *self.progress.lock().uses.entry(name).and_modify(|uses| *uses += 1).or_insert(1)
     }
 
-    /// The result that an earlier run recorded for this effect.
-    fn replay(&self, number: u32, name: &str) -> Option<Json> {
-        let mut progress = self.progress.lock();
-        let effect = progress.effects.get(&number).filter(|effect| effect.name == name)?;
-        let (value, next) = (effect.value.clone(), effect.next);
-        progress.next_effect = progress.next_effect.max(next);
-        Some(value)
+    /// An effect's key depends on no effect of another name, so a replay that skips those, or makes
+    /// them in another order, still finds it.
+    fn name_effect(&self, scope: &Id, name: impl Display) -> Id {
+        let name = Id::of(format_args!("{}/{name}", self.scope(scope)));
+        Id::of(format_args!("{name}#{}", self.count_use(name.clone())))
     }
 
-    fn put_effect(&self, locked: &mut Locked<'_>, number: u32, effect: &Effect) {
-        let key = effect_key(locked.owner(), self.number, number);
-        locked.batch.put(Record::new(key, Body::new(effect.clone())));
+    pub(crate) fn name_once(&self, scope: &Id, name: &str) -> Id {
+        self.name_effect(scope, format_args!("once:{name}"))
+    }
+
+    pub(crate) fn name_update(&self, scope: &Id, space: Space, key: &str) -> Id {
+        self.name_effect(scope, space.qualify(key))
+    }
+
+    /// Stores a batch for the turn, sealing it if need be. Returns whether its conditions held.
+    async fn write(self: &Arc<Self>, batch: Batch) -> Result<bool, Error> {
+        let attempt = self.clone();
+        let write = async move {
+            let written = attempt.record(|locked| {
+                locked.batch.conditions.extend_from_slice(&batch.conditions);
+                locked.batch.changes.extend_from_slice(&batch.changes);
+            });
+            written.await.ok().map(|written| written.is_ok())
+        };
+        self.detached(Box::pin(write)).await.flatten().ok_or(Error::TurnOver)
+    }
+
+    fn batch_with(&self, key: &Id, effect: Effect) -> Batch {
+        self.progress.lock().recorded.push(key.clone());
+        let mut batch = Batch::default();
+        batch.put(Record::new(effect_key(&self.chat.key.0, self.number, key), Body::new(effect)));
+        batch
     }
 
     pub(crate) async fn once(
-        &self,
-        number: u32,
-        name: &str,
+        self: &Arc<Self>,
+        key: Id,
         work: impl Future<Output = Outcome<Json>>,
     ) -> Outcome<Json> {
-        let name = format!("once:{name}");
-        if let Some(value) = self.replay(number, &name) {
-            return Ok(value);
+        let retries = self.progress.lock().record.retries;
+        match self.progress.lock().to_replay.remove(&key) {
+            Some(Effect::Done(value)) => return Ok(value),
+            Some(Effect::Failed { error, retries: then }) if then == retries => {
+                return Err(error.into());
+            }
+            _ => {}
         }
-        self.seal().await.map_err(Error::from)?;
-        let value = work.await?;
-        let effect = Effect {
-            name,
-            value: value.clone(),
-            replaced: None,
-            next: self.progress.lock().next_effect,
+        self.write(Batch::default()).await?;
+        let result = WITHIN.scope(key.clone(), work).await;
+        let effect = match &result {
+            Ok(value) => Effect::Done(value.clone()),
+            // The handler may go on to tell the user so, and a replay must not make that untrue.
+            Err(failure) => Effect::Failed { error: failure.to_string(), retries },
         };
-        let _unconditional = self
-            .record(|locked| self.put_effect(locked, number, &effect))
-            .await
-            .map_err(Error::from)?;
-        self.progress.lock().effects.insert(number, effect);
-        Ok(value)
+        self.write(self.batch_with(&key, effect)).await?;
+        result
     }
 
     fn key(&self, space: Space, name: &str) -> Key {
@@ -106,7 +121,7 @@ impl Attempt {
     pub(crate) async fn get(&self, space: Space, name: &str) -> Option<Json> {
         let key = self.key(space, name);
         let own = self.progress.lock().writes.get(&key).cloned();
-        match own.or_else(|| self.before_replayed_update(space, name)) {
+        match own.or_else(|| self.before_replayed_update(&space.qualify(name))) {
             Some(value) => value,
             None => self.read(&key).await.map(|(value, _)| value),
         }
@@ -114,13 +129,13 @@ impl Attempt {
 
     /// In a replay, a value that the turn has yet to update reads as it did the first time, so that
     /// the handler takes the same path.
-    fn before_replayed_update(&self, space: Space, key: &str) -> Option<Option<Json>> {
-        let name = self.claim.is_none().then(|| space.effect_name(key))?;
+    fn before_replayed_update(&self, wanted: &Id) -> Option<Option<Json>> {
         let progress = self.progress.lock();
-        (progress.effects.iter())
-            .filter(|(number, effect)| **number > progress.next_effect && effect.name == name)
-            .min_by_key(|(number, _)| **number)
-            .map(|(_, effect)| effect.replaced.clone())
+        let updates = progress.to_replay.values().filter_map(|effect| match effect {
+            Effect::Updated { name, order, old, .. } if name == wanted => Some((order, old)),
+            _ => None,
+        });
+        updates.min_by_key(|(order, _)| *order).map(|(_, old)| old.clone())
     }
 
     pub(crate) fn set(&self, space: Space, name: &str, value: Option<Json>) -> Result<(), Error> {
@@ -134,38 +149,31 @@ impl Attempt {
 
     /// Compare-and-set, in one write with the record of having done it.
     pub(crate) async fn update(
-        &self,
-        number: u32,
+        self: &Arc<Self>,
+        effect: Id,
         space: Space,
         name: &str,
         mut change: impl FnMut(Option<&Json>) -> Result<Json, Error>,
     ) -> Result<Json, Error> {
-        let (key, name) = (self.key(space, name), space.effect_name(name));
-        let value = loop {
-            if let Some(value) = self.replay(number, &name) {
-                break value;
+        let key = self.key(space, name);
+        let replayed = self.progress.lock().to_replay.remove(&effect);
+        let new = loop {
+            if let Some(Effect::Updated { new, .. }) = replayed {
+                break new;
             }
             let (stored, version) = self.read(&key).await.unzip();
-            let replaced = self.progress.lock().writes.get(&key).cloned().unwrap_or(stored);
-            let effect = Effect {
-                name: name.clone(),
-                value: change(replaced.as_ref())?,
-                replaced,
-                next: number,
-            };
-            let write = |locked: &mut Locked<'_>| {
-                let record = Record::new(key.clone(), Body::new(effect.value.clone()));
-                locked
-                    .batch
-                    .expect(key.clone(), version)
-                    .put(record.version(read::random_version()));
-                self.put_effect(locked, number, &effect);
-            };
-            if self.record(write).await?.is_ok() {
-                self.progress.lock().effects.insert(number, effect);
+            let old = self.progress.lock().writes.get(&key).cloned().unwrap_or(stored);
+            let (new, order) = (change(old.as_ref())?, self.progress.lock().recorded.len());
+            let updated =
+                Effect::Updated { name: space.qualify(name), order, old, new: new.clone() };
+            let record = Record::new(key.clone(), Body::new(new.clone()));
+            let mut batch = self.batch_with(&effect, updated);
+            batch.expect(key.clone(), version).put(record.version(read::random_version()));
+            if self.write(batch).await? {
+                break new;
             }
         };
         self.progress.lock().writes.remove(&key);
-        Ok(value)
+        Ok(new)
     }
 }

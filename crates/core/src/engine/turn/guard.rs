@@ -1,9 +1,11 @@
 //! Keeps what goes wrong in the application's code from costing more than its own turn.
 
-use std::time::Duration;
+use std::{future::poll_fn, task::Poll, time::Duration};
 
 use botmesh_internal::{pace::backoff, records::Json};
 use botmesh_spi::BoxFuture;
+
+use tracing::Instrument as _;
 
 use super::{Attempt, pipeline::Halt};
 use crate::{Outcome, context::View, engine::chat::STORE_RETRY_MAX, routing::Callback};
@@ -13,6 +15,23 @@ impl Attempt {
     pub(super) async fn guard<T>(&self, call: BoxFuture<'static, Outcome<T>>) -> Outcome<T> {
         // Waiting for the store is not the handler's fault.
         self.engine.bot.guard_excusing(call, || self.chat.troubled_at() + STORE_RETRY_MAX).await
+    }
+
+    /// Does work that takes a lock, on a handler's behalf. Returns `None` if the bot is halted first.
+    ///
+    /// A handler may stop polling a future and keep it, as `select!` on a reference does, and the lock
+    /// would then be held until it timed out. So work that has to wait goes on in a task of its own.
+    pub(super) async fn detached<T: Send + 'static>(
+        &self,
+        mut work: BoxFuture<'static, T>,
+    ) -> Option<T> {
+        if let Poll::Ready(result) =
+            poll_fn(|context| Poll::Ready(work.as_mut().poll(context))).await
+        {
+            return Some(result);
+        }
+        let work = self.engine.halted.clone().run_until_cancelled_owned(work);
+        self.engine.workers.spawn(work.in_current_span()).await.ok().flatten()
     }
 
     /// Runs a plan until it succeeds, has failed too often, or is dropped for newer input.

@@ -5,6 +5,7 @@ mod attempt;
 mod effects;
 mod guard;
 mod lane;
+mod menu;
 mod pipeline;
 mod seal;
 mod sends;

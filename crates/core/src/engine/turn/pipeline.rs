@@ -9,11 +9,7 @@ use botmesh_internal::records::Ending;
 use botmesh_spi::{Id, Message, MessageKind};
 
 use super::{Attempt, seal::Superseded};
-use crate::{
-    Error, Event, Failure, GroupMode, Next,
-    context::View,
-    routing::{Action, Route},
-};
+use crate::{Error, Event, Failure, GroupMode, Next, context::View, routing::Action};
 
 /// Why an attempt ended with its messages still unread.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,13 +50,18 @@ pub(super) async fn run(attempt: &Arc<Attempt>, crashes: Option<u32>) -> Result<
         return Ok(());
     }
     if let Some(crashes) = crashes {
+        // Only the first time: a send hook could be what kills the process.
+        if crashes == attempt.engine.settings().max_crashes {
+            Box::pin(apologise(attempt)).await;
+        }
         return Box::pin(give_up(attempt, Error::KeptCrashing(crashes).into())).await;
     }
     if attempt.is_all_keywords() {
         return Err(Abandoned::ForItsFragments);
     }
 
-    let mut view = View { attempt: attempt.clone(), text: attempt.text(), route: None };
+    let mut view =
+        View { attempt: attempt.clone(), text: attempt.text(), route: None, scope: Id::EMPTY };
     let routed = tokio::select! {
         biased;
         routed = route(&mut view) => routed,
@@ -76,8 +77,8 @@ pub(super) async fn run(attempt: &Arc<Attempt>, crashes: Option<u32>) -> Result<
     let mut failures = Vec::new();
     if ending != Ending::Stopped && !bot.0.hooks.after.is_empty() {
         Box::pin(attempt.seal()).await?;
-        for hook in &bot.0.hooks.after {
-            failures.extend(attempt.guard(hook(view.clone())).await.err());
+        for (index, hook) in bot.0.hooks.after.iter().enumerate() {
+            failures.extend(attempt.guard(hook(view.for_hook("after", index))).await.err());
         }
     }
     let finished = attempt.commit(ending, consumer).await?;
@@ -100,7 +101,7 @@ impl Attempt {
         };
         !self.is_group
             || was_admitted
-            || self.command.is_some()
+            || self.is_command
             || self.has_kind(MessageKind::Tap)
             || self.has_kind(MessageKind::Form)
             || match self.engine.settings().group_mode {
@@ -124,14 +125,15 @@ impl Attempt {
 async fn route(view: &mut View) -> Result<(Ending, Id), Halt> {
     let attempt = view.attempt.clone();
     let original = view.text.clone();
-    for (_, hook) in &attempt.engine.bot.0.hooks.before {
-        match attempt.guard(hook(view.clone())).await? {
-            Next::Continue => {}
+    // A resumed turn runs its hooks again, but what they decided the first time stands.
+    let is_decided = attempt.progress.lock().record.text_fixed;
+    for (index, (_, hook)) in attempt.engine.bot.0.hooks.before.iter().enumerate() {
+        match attempt.guard(hook(view.for_hook("before", index))).await? {
             Next::Rewrite(text) => view.text = text.into(),
-            Next::Stop => return Ok((Ending::Stopped, Id::EMPTY)),
+            Next::Stop if !is_decided => return Ok((Ending::Stopped, Id::EMPTY)),
+            Next::Stop | Next::Continue => {}
         }
     }
-    // A resumed turn runs its hooks again, but keeps the text that they gave the first time.
     attempt.amend(|record| {
         if std::mem::replace(&mut record.text_fixed, true) {
             view.text = record.rewritten.as_deref().map_or_else(|| original.clone(), Arc::from);
@@ -157,15 +159,40 @@ async fn route(view: &mut View) -> Result<(Ending, Id), Halt> {
 
 /// Offers the turn to each matching route that has not had it, until one consumes it.
 async fn offer_to_each(view: &View, passed: &mut Vec<Id>) -> Result<Option<Id>, Halt> {
-    for route in view.attempt.engine.bot.0.routes.candidates(view) {
-        let wants =
-            || catch_unwind(AssertUnwindSafe(|| route.wants(view))).map_err(Failure::from_panic);
-        if passed.contains(&route.name) || !wants()? {
+    let (attempt, routes) = (&view.attempt, &view.attempt.engine.bot.0.routes);
+    for route in routes.candidates(view) {
+        // A resumed turn goes where it went before, unless a deploy has removed that route.
+        let before = attempt.progress.lock().record.routes.get(passed.len()).cloned();
+        let before = before.filter(|(name, _)| routes.has(name));
+        let is_wanted = !passed.contains(&route.name)
+            && match &before {
+                Some((name, _)) => *name == route.name,
+                None => catch_unwind(AssertUnwindSafe(|| route.wants(view)))
+                    .map_err(Failure::from_panic)?,
+            };
+        if !is_wanted {
             continue;
         }
-        view.attempt.progress.lock().passed = false;
-        handle(route, View { route: Some(route.clone()), ..view.clone() }).await?;
-        if !view.attempt.progress.lock().passed {
+        let view = View { route: Some(route.clone()), scope: route.name.clone(), ..view.clone() };
+        let planned = before.and_then(|(_, planned)| planned);
+        let (call, planned) = match &route.action {
+            Action::Plain(handler) => (handler(view), None),
+            Action::Planned { plan, act } => {
+                let planned = match planned {
+                    Some(planned) => planned,
+                    None => attempt.plan(plan, &view).await?,
+                };
+                (act((view, planned.clone())), Some(planned))
+            }
+        };
+        attempt.amend(|record| match record.routes.get_mut(passed.len()) {
+            Some(entry) => *entry = (route.name.clone(), planned),
+            None => record.routes.push((route.name.clone(), planned)),
+        });
+        attempt.seal().await?;
+        attempt.progress.lock().passed = false;
+        attempt.guard(call).await?;
+        if !attempt.progress.lock().passed {
             return Ok(Some(route.name.clone()));
         }
         passed.push(route.name.clone());
@@ -173,52 +200,28 @@ async fn offer_to_each(view: &View, passed: &mut Vec<Id>) -> Result<Option<Id>, 
     Ok(None)
 }
 
-async fn handle(route: &Route, view: View) -> Result<(), Halt> {
-    let attempt = view.attempt.clone();
-    let call = match &route.action {
-        Action::Plain(handler) => handler(view),
-        Action::Planned { plan, act } => {
-            let recorded = attempt
-                .progress
-                .lock()
-                .record
-                .plans
-                .iter()
-                .find(|(name, _)| *name == route.name)
-                .cloned();
-            let value = match recorded {
-                Some((_, value)) => value,
-                None => {
-                    let value = attempt.plan(plan, &view).await?;
-                    attempt.amend(|record| record.plans.push((route.name.clone(), value.clone())));
-                    value
-                }
-            };
-            act((view, value))
-        }
-    };
-    attempt.seal().await?;
-    Ok(attempt.guard(call).await?)
-}
-
 async fn fail(view: View, failure: Failure) -> Result<(), Abandoned> {
     let attempt = &view.attempt;
-    let bot = &attempt.engine.bot;
     attempt.seal().await?;
-    attempt.number_effects_apart();
-    for hook in &bot.0.hooks.error {
-        if let Err(err) = attempt.guard(hook((view.clone(), failure.clone()))).await {
+    for (index, hook) in attempt.engine.bot.0.hooks.error.iter().enumerate() {
+        if let Err(err) =
+            attempt.guard(hook((view.for_hook("error", index), failure.clone()))).await
+        {
             tracing::error!(%err, "an error hook failed");
         }
     }
-    let apology = &bot.0.settings.apology;
+    apologise(attempt).await;
+    give_up(attempt, failure).await
+}
+
+async fn apologise(attempt: &Arc<Attempt>) {
+    let apology = &attempt.engine.settings().apology;
     if !apology.is_empty()
         && !attempt.progress.lock().tried_to_send
-        && let Err(err) = attempt.send(attempt.next_effect(), apology.into()).await
+        && let Err(err) = attempt.send(&"apology".into(), apology.into()).await
     {
         tracing::warn!(%err, "the apology was not sent");
     }
-    give_up(attempt, failure).await
 }
 
 async fn give_up(attempt: &Attempt, failure: Failure) -> Result<(), Abandoned> {

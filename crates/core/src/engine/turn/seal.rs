@@ -11,7 +11,7 @@ use botmesh_spi::{
     store::{Body, Kind, Record},
 };
 
-use super::{Attempt, attempt::Claim, effects::effect_key};
+use super::{Attempt, attempt::Claim, effects::effect_key, menu};
 use crate::{
     DeadLetterId, TurnRecord,
     engine::{
@@ -96,20 +96,13 @@ impl Attempt {
                 locked.requeue_as_edit(current.item);
             }
         }
-        if self.is_admitted() {
-            let newest = claim.messages[claim.messages.len() - 1].seq;
-            let is_group = self.is_group;
-            // A menu is for the next turn alone, but one that a whole group was offered stays.
-            (locked.edit().head.menus).retain(|menu| {
-                !menu.is_for(&claim.sender, newest) || is_group && menu.offered_to.is_none()
-            });
-            if self.first_contact {
-                let mut sender = self.sender.clone();
-                sender.change(&self.chat.account, &mut locked.batch, |person| person.met = true);
-                // If this write fails, the reload that follows forgets it again.
-                locked.people.clear();
-                locked.cache_person(&claim.sender, sender);
-            }
+        menu::close(locked, claim);
+        if self.first_contact && self.is_admitted() {
+            let mut sender = self.sender.clone();
+            sender.change(&self.chat.account, &mut locked.batch, |person| person.met = true);
+            // If this write fails, the reload that follows forgets it again.
+            locked.people.clear();
+            locked.cache_person(&claim.sender, sender);
         }
         locked.edit().head.sealed.insert(0, record);
         Ok(())
@@ -138,8 +131,8 @@ impl Attempt {
                 Some(letter) => {
                     locked.bury(letter, &detail, DeadWork::Turn(progress.record.clone()))
                 }
-                None => progress.effects.keys().for_each(|effect| {
-                    locked.batch.delete(effect_key(&self.chat.key.0, self.number, *effect));
+                None => progress.recorded.iter().for_each(|effect| {
+                    locked.batch.delete(effect_key(&self.chat.key.0, self.number, effect));
                 }),
             }
             let Sealed { id, sender, messages, attempts, started, .. } = &*progress.record;

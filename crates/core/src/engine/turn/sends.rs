@@ -1,8 +1,10 @@
 //! A turn's sends, and how a resumed turn finds out what became of those it made before.
 
+use std::sync::Arc;
+
 use botmesh_internal::records::Sealed;
 use botmesh_spi::{
-    Entry, Id, Said, Status, TransportError,
+    Content, Entry, Id, Outbound, Said, Status, TransportError,
     store::{Kind, StoreError},
 };
 use foldhash::HashMap;
@@ -11,39 +13,71 @@ use super::{Attempt, seal::Superseded};
 use crate::{
     Delivery, Draft, SendError,
     engine::{
-        outbox::{Outgoing, Ticket},
+        outbox::{Outgoing, Ticket, without_file},
         read,
     },
 };
 
 /// What the transcript says of a turn's sends.
 ///
-/// A send needs no effect record. Its key names the turn and the effect, and it is always either in
-/// the outbox or in the transcript.
+/// A send needs no effect record. Its key names the turn and its place in it, and it is always either
+/// in the outbox or in the transcript.
 pub(super) struct EarlierSends {
+    turn: u64,
+    /// What the keys of this run's sends start with.
+    run: String,
     /// The last transcript row that has been read.
     read_through: u64,
-    retried_at_seq: u64,
+    /// This run's, from before a crash: the refs of the parts sent, and any error.
     by_key: HashMap<Id, (Vec<Id>, Option<TransportError>)>,
+    /// The parts that went out before an operator's retry, with their refs. The state that the failed
+    /// run left may send the handler another way, so these are known by what they say.
+    before_retry: Vec<(Content, Id)>,
 }
 
 impl EarlierSends {
-    pub(super) fn new(record: &Sealed) -> Self {
-        Self {
-            read_through: record.number,
-            retried_at_seq: record.retried_at_seq,
-            by_key: HashMap::default(),
+    pub(super) fn new(Sealed { number, retries, .. }: &Sealed) -> Self {
+        let (by_key, before_retry) = Default::default();
+        let run = format!("{number}.{retries}.");
+        Self { turn: *number, run, read_through: *number, by_key, before_retry }
+    }
+
+    async fn catch_up(&mut self, attempt: &Attempt) -> Result<(), StoreError> {
+        loop {
+            let scan =
+                read::above(&attempt.chat.key.0, Kind::Message, self.read_through, read::PAGE);
+            let page = attempt.engine.store().scan(&scan).await?;
+            for row in &page {
+                self.note(row.body.read()?);
+            }
+            if page.len() < scan.limit {
+                return Ok(());
+            }
+        }
+    }
+
+    fn note(&mut self, entry: Entry) {
+        self.read_through = entry.seq;
+        let Said::Bot(outbound) = entry.said else { return };
+        if entry.turn != Some(self.turn) {
+            return;
+        }
+        let Outbound { key, content, id, .. } = Arc::unwrap_or_clone(outbound);
+        match (entry.status, key.starts_with(&self.run)) {
+            (Status::Failed(error), true) => self.by_key.entry(key).or_default().1 = Some(error),
+            (Status::Sent, true) => self.by_key.entry(key).or_default().0.push(id),
+            (Status::Sent, false) => self.before_retry.push((without_file(content), id)),
+            _ => {}
         }
     }
 
     async fn find(&mut self, attempt: &Attempt, key: &Id) -> Result<Option<Ticket>, StoreError> {
-        // Under the lock, no part can move from the outbox to the transcript between the two looks.
+        // The long read is made before the lock, and the rest under it, where no part can move from
+        // the outbox to the transcript between the two looks.
+        self.catch_up(attempt).await?;
         let locked = attempt.chat.lock(&attempt.engine).await?;
-        let scan = read::above(locked.owner(), Kind::Message, self.read_through, read::PAGE);
-        for row in read::rest(attempt.engine.store(), scan).await? {
-            self.note(row.body.read()?, attempt.number);
-        }
-        let earlier = self.by_key.get(key).cloned();
+        self.catch_up(attempt).await?;
+        let earlier = self.by_key.remove(key);
         if locked.outbox().iter().any(|(_, queued)| queued.outbound.key == *key) {
             return Ok(Some(locked.ticket(key, earlier.unwrap_or_default().0)));
         }
@@ -53,48 +87,60 @@ impl EarlierSends {
         }))
     }
 
-    fn note(&mut self, entry: Entry, turn: u64) {
-        self.read_through = entry.seq;
-        let Said::Bot(outbound) = entry.said else { return };
-        if entry.turn != Some(turn) {
-            return;
-        }
-        let key = outbound.key.clone();
-        match entry.status {
-            // An operator's retry is there to try again what failed.
-            Status::Failed(_) if entry.seq <= self.retried_at_seq => drop(self.by_key.remove(&key)),
-            Status::Failed(error) => self.by_key.entry(key).or_default().1 = Some(error),
-            Status::Sent => self.by_key.entry(key).or_default().0.push(outbound.id.clone()),
-            _ => {}
-        }
+    /// Takes out the parts that went out before a retry, and returns their refs.
+    fn skip_repeats(&mut self, outgoing: &mut Outgoing) -> Vec<Id> {
+        let mut sent = Vec::new();
+        outgoing.parts.retain(|part| {
+            let content = without_file(part.content.clone());
+            let repeat = self.before_retry.iter().position(|(earlier, _)| *earlier == content);
+            sent.extend(repeat.map(|index| self.before_retry.remove(index).1));
+            repeat.is_none()
+        });
+        sent
     }
 }
 
 impl Attempt {
-    pub(crate) async fn send(&self, effect: u32, draft: Draft) -> Result<Delivery, SendError> {
-        self.progress.lock().tried_to_send = true;
-        let key = Id::of(format_args!("{}.{effect}", self.number));
-        self.queue(key, draft).await?.wait(&self.engine).await
+    /// Numbers a send now, and makes it when polled.
+    pub(crate) fn send<'a>(
+        self: &'a Arc<Self>,
+        scope: &Id,
+        draft: Draft,
+    ) -> impl Future<Output = Result<Delivery, SendError>> + Send + use<'a> {
+        let scope = self.scope(scope);
+        let place = self.count_use(scope.clone());
+        let retries = self.progress.lock().record.retries;
+        let key = Id::of(format_args!("{}.{retries}.{scope}.{place}", self.number));
+        let queue = Box::pin(self.clone().queue(key, draft));
+        async move {
+            self.progress.lock().tried_to_send = true;
+            self.detached(queue).await.ok_or(SendError::NotRunning)??.wait(&self.engine).await
+        }
     }
 
-    async fn queue(&self, key: Id, draft: Draft) -> Result<Ticket, SendError> {
+    async fn queue(self: Arc<Self>, key: Id, draft: Draft) -> Result<Ticket, SendError> {
         let mut earlier = self.sending.lock().await;
         if self.engine.has_halted() {
             return Err(SendError::NotRunning);
         }
         let mut failures = 0;
         while let Some(earlier) = &mut *earlier {
-            match Box::pin(earlier.find(self, &key)).await {
+            match Box::pin(earlier.find(&self, &key)).await {
                 Ok(Some(ticket)) => return Ok(ticket),
                 Ok(None) => break,
                 Err(error) => self.chat.wait_out(&self.engine, &error, &mut failures).await,
             }
         }
         let turn = Some((self.number, self.newest().sender.id.clone()));
-        let Some(outgoing) = Outgoing::prepare(&self.engine, &self.chat, key, turn, draft).await?
+        let Some(mut outgoing) =
+            Outgoing::prepare(&self.engine, &self.chat, key, turn, draft).await?
         else {
             return Ok(Ticket::Done(Ok(Delivery::Stopped)));
         };
+        let repeats = earlier.as_mut().map(|earlier| earlier.skip_repeats(&mut outgoing));
+        if outgoing.parts.is_empty() {
+            return Ok(Ticket::Done(Ok(Delivery::Sent(repeats.unwrap_or_default()))));
+        }
         match self.record(|locked| locked.enqueue(&outgoing)).await {
             Ok(queued) => Ok(queued.unwrap_or(Ticket::Done(Ok(Delivery::Duplicate)))),
             Err(Superseded) => Err(SendError::TurnOver),

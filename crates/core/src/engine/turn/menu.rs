@@ -1,0 +1,41 @@
+//! Reads the answer to a numbered menu as the tap that it stands for.
+
+use std::time::Duration;
+
+use botmesh_internal::{fold::fold, records::Choice, turns::Role};
+use botmesh_spi::{ChatKind, MessageKind};
+
+use super::attempt::Claim;
+use crate::engine::chat::Locked;
+
+/// After this long, a `yes` in a group is more likely meant for someone else.
+const LIFETIME_IN_GROUPS: Duration = Duration::from_secs(600);
+
+/// The choice that the turn is exactly the number or the label of.
+pub(super) fn choice(locked: &Locked<'_>, claim: &Claim) -> Option<Choice> {
+    let [only] = claim.messages.as_slice() else { return None };
+    let head = locked.head();
+    let menu = head.menus.iter().rfind(|menu| menu.is_for(&claim.sender, only.seq))?;
+    let mut unsent = locked.outbox().iter().skip(head.tries.in_flight.into());
+    if only.role != Role::Fragment
+        || only.item.message.kind() != MessageKind::Text
+        || head.kind != ChatKind::Direct && only.arrived > menu.queued + LIFETIME_IN_GROUPS
+        || unsent.any(|(_, part)| part.outbound.key == menu.send)
+    {
+        return None;
+    }
+    let answer = fold(locked.chat.account.without_mention(&only.item.message.text));
+    // People copy the `2.` that they were shown.
+    let number = answer.trim_end_matches(['.', ')']).parse::<usize>().ok();
+    let numbered = number.and_then(|number| menu.choices.get(number.checked_sub(1)?));
+    numbered.or_else(|| menu.choices.iter().find(|choice| fold(&choice.label) == answer)).cloned()
+}
+
+/// A menu is for its sender's next turn alone, but one that a whole group was offered stays.
+pub(super) fn close(locked: &mut Locked<'_>, claim: &Claim) {
+    let newest = claim.messages[claim.messages.len() - 1].seq;
+    let head = &mut locked.edit().head;
+    let is_group = head.kind != ChatKind::Direct;
+    head.menus
+        .retain(|it| !it.is_for(&claim.sender, newest) || is_group && it.offered_to.is_none());
+}

@@ -11,7 +11,7 @@ use crate::{
     Trigger, Turn,
     context::View,
     routing::{Callback, Registration, Routes, Selector, callback},
-    server,
+    server::Endpoints,
 };
 
 /// Puts a bot together. `S` is the application's [state](Self::state).
@@ -219,10 +219,10 @@ impl Parts {
             return Err(BuildError::new("the bot has no transport: add one with `.transport(..)`"));
         }
         let settings = config.finish(&names)?;
-        server::check_routes(transports.iter().map(|transport| &**transport))?;
+        let endpoints = Endpoints::new(&transports, settings.serve_metrics)?;
         let routes = Routes::new(routes, &settings.command_prefix)?;
         hooks.before.sort_by_key(|(priority, _)| Reverse(*priority));
-        Ok(Bot::new(store, settings, clock, transports, routes, hooks))
+        Ok(Bot::new(store, settings, clock, transports, endpoints, routes, hooks))
     }
 }
 

@@ -50,6 +50,7 @@ impl IndexBuilder {
             .unzip();
         let (sources, regex_routes): (Vec<_>, _) = self.regexes.into_iter().unzip();
         Ok(Index {
+            longest_whole: self.whole.keys().map(String::len).max().unwrap_or(0),
             whole: self.whole,
             searcher: AhoCorasick::new(patterns)?,
             partial,
@@ -63,6 +64,7 @@ impl IndexBuilder {
 #[derive(Debug)]
 pub struct Index {
     whole: HashMap<String, Vec<usize>>,
+    longest_whole: usize,
     searcher: AhoCorasick,
     partial: Vec<(Position, usize)>,
     regexes: RegexSet,
@@ -75,13 +77,19 @@ impl Index {
         self.equal_to_folded(&fold(text))
     }
 
+    /// Folding keeps every ASCII letter, so most sentences are too long to be worth it.
+    fn may_equal(&self, text: &str) -> bool {
+        text.bytes().filter(u8::is_ascii_graphic).nth(self.longest_whole).is_none()
+    }
+
     fn equal_to_folded(&self, folded: &str) -> &[usize] {
         self.whole.get(folded).map_or(&[], Vec::as_slice)
     }
 
     /// The routes that `text` triggers, in no order and perhaps more than once.
     pub fn matching(&self, text: &str) -> Vec<usize> {
-        let folded = fold(text);
+        let needs_folding = !self.partial.is_empty() || self.may_equal(text);
+        let folded = if needs_folding { fold(text) } else { String::new() };
         let mut routes = self.equal_to_folded(&folded).to_vec();
         if !self.partial.is_empty() {
             routes.extend(self.searcher.find_overlapping_iter(&folded).filter_map(|found| {

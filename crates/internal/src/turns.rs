@@ -255,6 +255,8 @@ impl<T: Clone> Inbox<T> {
                 queue.place = Some((due, seq));
                 self.order.insert((due, seq, sender.clone()));
             }
+            // An idle chat keeps no buffers.
+            None if self.len == 0 => *self = Self::new(self.window),
             None => drop(self.queues.remove(sender)),
         }
         result

@@ -26,7 +26,7 @@ impl Bot {
     /// It also returns if something else stops the bot.
     pub async fn run(&self) -> Result<(), Error> {
         let mut signals = Signals::new().map_err(Error::Signals)?;
-        let needs_http = self.0.transports.iter().any(|transport| !transport.routes().is_empty());
+        let needs_http = self.0.endpoints.has_transports();
         let address = self.0.settings.listen.as_deref().or(needs_http.then_some(DEFAULT_ADDRESS));
         tokio::select! {
             started = self.start_on(address) => started?,
@@ -65,7 +65,7 @@ impl Bot {
                 Ok((listener, bound)) => {
                     *self.0.address.lock() = Some(bound);
                     self.0.engine.store(Some(engine.clone()));
-                    *server = Some(Server::spawn(listener, self.router()));
+                    *server = Some(Server::spawn(listener, self.clone()));
                     tracing::info!(address = %bound, "listening");
                 }
                 Err(error) => {

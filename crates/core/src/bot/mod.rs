@@ -24,7 +24,7 @@ use crate::{
     },
     metrics::Metrics,
     routing::Routes,
-    server::{self, Server},
+    server::{self, Endpoints, Server, Turnstile},
 };
 
 /// A bot. This is a handle: clones are cheap and all mean the same bot.
@@ -39,10 +39,12 @@ pub(crate) struct Shared {
     pub(crate) settings: Settings,
     pub(crate) clock: Clock,
     pub(crate) transports: Vec<Arc<dyn Transport>>,
+    pub(crate) endpoints: Endpoints,
     pub(crate) routes: Routes,
     pub(crate) hooks: Hooks,
     pub(crate) metrics: Metrics,
     pub(crate) access: AccessLists,
+    pub(crate) turnstile: Turnstile,
     engine: ArcSwapOption<Engine>,
     /// Held for the whole of a start or a stop.
     server: Arc<tokio::sync::Mutex<Option<Server>>>,
@@ -62,20 +64,23 @@ impl Bot {
         settings: Settings,
         clock: Clock,
         transports: Vec<Arc<dyn Transport>>,
+        endpoints: Endpoints,
         routes: Routes,
         hooks: Hooks,
     ) -> Self {
-        let (access, engine, server, address, is_up) = Default::default();
+        let (access, turnstile, engine, server, address, is_up) = Default::default();
         let metrics = Metrics::new();
         Self(Arc::new(Shared {
             store,
             settings,
             clock,
             transports,
+            endpoints,
             routes,
             hooks,
             metrics,
             access,
+            turnstile,
             engine,
             server,
             address,

@@ -66,10 +66,10 @@ async fn the_memory_store_remembers_the_newest_hundred_thousand_ids() {
     let config = Config::new().quiet_window("1h").max_unread(1);
     let test = TestBot::start(Bot::builder(MemoryStore::new()).config(config)).await;
     let user = test.user("a");
-    for id in 0..112_500 {
+    for id in 0..150_000 {
         test.transport().admit(vec![user.event(message(&id.to_string(), ""))]).await.unwrap();
     }
-    user.signal(message("12500", "")).await;
+    user.signal(message("50000", "")).await;
     assert_eq!(metric(&test, "duplicate"), 1);
     user.signal(message("0", "")).await;
     assert_eq!(metric(&test, "duplicate"), 1);

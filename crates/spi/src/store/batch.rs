@@ -21,14 +21,19 @@ impl Batch {
     /// Inserts or replaces a record.
     #[inline]
     pub fn put(&mut self, record: Record) -> &mut Self {
-        self.changes.push(Change::Put(record));
-        self
+        self.change(Change::Put(record))
     }
 
     /// Removes the record at `key`, if there is one.
     #[inline]
     pub fn delete(&mut self, key: Key) -> &mut Self {
-        self.changes.push(Change::Delete(key));
+        self.change(Change::Delete(key))
+    }
+
+    fn change(&mut self, change: Change) -> &mut Self {
+        // Room for the usual batch in one go.
+        self.changes.reserve_exact(if self.changes.is_empty() { 6 } else { 0 });
+        self.changes.push(change);
         self
     }
 }

@@ -49,11 +49,6 @@ impl Body {
         }
     }
 
-    /// The same value, held as text if it can be.
-    pub(super) fn into_json(self) -> Self {
-        self.to_json().map(|json| Self::from_json(&*json)).unwrap_or(self)
-    }
-
     /// Reads the value back.
     pub fn read<T: DeserializeOwned + Clone + 'static>(&self) -> Result<T, StoreError> {
         if let Repr::Value(value) = &self.0

@@ -19,6 +19,7 @@ pub(crate) use self::{
 };
 use crate::lenient;
 
+pub(crate) const SEND_MESSAGE: &str = "sendMessage";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(300);
@@ -33,6 +34,17 @@ struct Access {
     token: SecretString,
     /// `root/bot<token>`, parsed once.
     methods: Url,
+    /// The URL of the method that nearly every call is to.
+    send_message: Url,
+}
+
+impl Access {
+    fn url(&self, method: &str) -> Url {
+        match method == SEND_MESSAGE {
+            true => self.send_message.clone(),
+            false => below(&self.methods, [method]),
+        }
+    }
 }
 
 /// What wraps every answer.
@@ -61,7 +73,9 @@ impl Api {
         let token = token.trim();
         let root = below(&root, []);
         let methods = below(&root, [format!("bot{token}").as_str()]);
-        Self { http, root, access: ArcSwap::from_pointee(Access { token: token.into(), methods }) }
+        let send_message = below(&methods, [SEND_MESSAGE]);
+        let access = Access { token: token.into(), methods, send_message };
+        Self { http, root, access: ArcSwap::from_pointee(access) }
     }
 
     pub(crate) fn with_root(&self, root: Url) -> Self {
@@ -90,7 +104,7 @@ impl Api {
     ) -> Result<Option<T>, Failure> {
         let method = request.method;
         let access = self.access.load_full();
-        let pending = request.attach_to(self.http.post(below(&access.methods, [method]))).send();
+        let pending = request.attach_to(self.http.post(access.url(method))).send();
         let response = pending.await.map_err(|err| Failure::network(method, err))?;
         let status = response.status();
         let body = match response.bytes().await {

@@ -117,7 +117,7 @@ impl<'a> Composer<'a> {
         let mut message = SendMessage::new(self.address.chat, &text.plain);
         message.entities = entities::of(text);
         message.reply_markup = keyboard.map(Into::into);
-        self.placed("sendMessage", &message)
+        self.placed(crate::api::SEND_MESSAGE, &message)
     }
 
     fn location(&self, place: &Location) -> Request<'static> {

@@ -8,10 +8,10 @@ use std::{
 
 use botmesh_internal::records::{Head, Queued, Waiting};
 use botmesh_spi::{
-    Entry, Id, Said, Status, Timestamp,
+    BoxFuture, Entry, Id, Said, Status, Timestamp,
     store::{Batch, Body, Key, Kind, Record, StoreError, Written},
 };
-use tokio::sync::OwnedMutexGuard;
+use tokio::{sync::OwnedMutexGuard, task::AbortHandle};
 
 use super::{Chat, State, Unread, Worker};
 use crate::engine::{Engine, outbox, read, turn};
@@ -238,17 +238,15 @@ impl<'e> Locked<'e> {
             return;
         }
         let [lane, courier] = &mut *workers;
-        let is_idle = |worker: &Option<tokio::task::AbortHandle>| {
-            worker.as_ref().is_none_or(|it| it.is_finished())
-        };
+        let is_idle =
+            |worker: &Option<AbortHandle>| worker.as_ref().is_none_or(|it| it.is_finished());
+        // Boxed, as spawning copies a future several times over.
+        let spawn = |work: BoxFuture<'static, ()>| Some(engine.workers.spawn(work).abort_handle());
         if !(self.inbox().is_empty() && self.head().sealed.is_empty()) && is_idle(lane) {
-            *lane =
-                Some(engine.workers.spawn(turn::lane(engine.clone(), chat.clone())).abort_handle());
+            *lane = spawn(Box::pin(turn::lane(engine.clone(), chat.clone())));
         }
         if !self.outbox().is_empty() && is_idle(courier) {
-            *courier = Some(
-                engine.workers.spawn(outbox::courier(engine.clone(), chat.clone())).abort_handle(),
-            );
+            *courier = spawn(Box::pin(outbox::courier(engine.clone(), chat.clone())));
         }
     }
 

@@ -17,7 +17,7 @@ use std::{
 
 use botmesh_internal::pace::{Bucket, backoff};
 use botmesh_spi::{
-    Timestamp,
+    Said, Timestamp,
     store::{Kind, StoreError},
 };
 pub(super) use locked::{Committed, Locked};
@@ -45,6 +45,9 @@ pub(crate) struct Chat {
     /// Fires whenever the state may have changed.
     pub(super) changed: Notify,
     pub(super) waiters: Waiters,
+    /// The outbox record that a platform last accepted, and its row for the transcript. Whichever
+    /// change is [recorded](Self::record) next files it.
+    pub(super) delivered: parking_lot::Mutex<Option<(u64, Said)>>,
     /// The lane and the courier, by [`Worker`].
     workers: parking_lot::Mutex<[Option<AbortHandle>; 2]>,
     /// Whether it was asked for since the registry last evicted.
@@ -72,6 +75,7 @@ impl Chat {
             bucket: Default::default(),
             changed: Notify::new(),
             waiters: Waiters::default(),
+            delivered: Default::default(),
             workers: Default::default(),
             used: AtomicBool::new(false),
             troubled_at: AtomicI64::new(0),
@@ -134,6 +138,7 @@ impl Chat {
             if let Some(conflict) = conflict {
                 return Err(conflict);
             }
+            locked.file_delivered();
             let result = change(&mut locked);
             match locked.commit_stamped(stamp).await {
                 Ok(Committed::Done) => return Ok(result),

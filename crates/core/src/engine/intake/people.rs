@@ -74,6 +74,17 @@ impl Known {
         described
     }
 
+    fn is_outdated_by(&self, sender: &Sender) -> bool {
+        fn differs<T: PartialEq>(given: &Option<T>, stored: &Option<T>) -> bool {
+            given.is_some() && given != stored
+        }
+        let stored = &self.person.sender;
+        differs(&sender.name, &stored.name)
+            || differs(&sender.username, &stored.username)
+            || differs(&sender.language, &stored.language)
+            || sender.is_bot != stored.is_bot
+    }
+
     /// Adds to `batch` a change to their record that is conditional on its version.
     pub(in crate::engine) fn change(
         &mut self,
@@ -109,8 +120,8 @@ impl Locked<'_> {
 
     /// Adds to the next commit whatever `sender` says that is not stored yet.
     pub(super) fn update_person(&mut self, sender: &Sender, mut known: Known) -> Known {
-        let described = known.describe(sender);
-        if known.version.is_none() || described != known.person.sender {
+        if known.version.is_none() || known.is_outdated_by(sender) {
+            let described = known.describe(sender);
             known.change(&self.chat.account, &mut self.batch, |person| person.sender = described);
         }
         if !std::mem::replace(&mut known.is_member, true) {

@@ -20,6 +20,8 @@ pub(super) struct Parcel<'a> {
     /// The `seq` of its outbox record.
     pub(super) seq: u64,
     pub(super) queued: Queued,
+    /// Whether it ends its send.
+    pub(super) is_last: bool,
     pub(super) tries: Tries,
     pub(super) address: Id,
     chat_created: Timestamp,
@@ -31,12 +33,20 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
         let reopened = chat.account.gate.reopened.notified();
         let mut locked = chat.lock_patiently(&engine).await;
         let Some((seq, queued)) = locked.outbox().front().cloned() else {
+            *chat.delivered.lock() = None;
             return locked.dismiss(Worker::Courier);
         };
+        if chat.delivered.lock().as_ref().is_some_and(|(delivered, _)| *delivered == seq) {
+            drop(locked);
+            let _unconditional = Box::pin(chat.record(&engine, |_| ())).await;
+            continue;
+        }
+        let next = locked.outbox().get(1);
         let parcel = Parcel {
             engine: &engine,
             chat: &chat,
             seq,
+            is_last: next.is_none_or(|(_, next)| next.outbound.key != queued.outbound.key),
             queued,
             tries: locked.head().tries.clone(),
             address: locked.address(),

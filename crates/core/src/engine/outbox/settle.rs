@@ -107,16 +107,19 @@ impl Parcel<'_> {
             Box::pin(chat.patiently(engine, || link_chat(engine, &chat.account, address, &old)))
                 .await;
         }
-        let said = transcribe(outbound, &sent);
-        let record = |locked: &mut Locked<'_>| {
-            locked.pop_part(&outbound.key);
-            locked.append(Status::Sent, said.clone(), *turn);
-            locked.outbox().front().is_none_or(|(_, next)| next.outbound.key != outbound.key)
-        };
-        let is_last = chat.record(engine, record).await.unwrap_or(true);
+        *chat.delivered.lock() = Some((self.seq, transcribe(outbound, &sent)));
+        // A turn that has its answer mostly writes again at once, and that write will record this too.
+        let rides_along =
+            self.is_last && turn.is_some() && chat.waiters.is_waiting_for(&outbound.key);
+        if !rides_along {
+            let _unconditional = Box::pin(chat.record(engine, |_| ())).await;
+        }
         chat.account.channel.counters.sends.inc();
         engine.bot.emit(|| Event::Sent { chat: chat.key.clone(), id: sent.id.clone() });
-        chat.waiters.part_sent(&outbound.key, *part, sent.id, is_last);
+        chat.waiters.part_sent(&outbound.key, *part, sent.id, self.is_last);
+        if rides_along {
+            tokio::task::yield_now().await;
+        }
     }
 
     async fn postpone(&self, err: TransportError, at: Timestamp) {
@@ -160,11 +163,27 @@ impl Parcel<'_> {
 }
 
 impl Locked<'_> {
+    /// Moves the first part of the outbox to the transcript, if the platform has accepted it.
+    pub(in crate::engine) fn file_delivered(&mut self) {
+        let Some((seq, queued)) = self.outbox().front() else { return };
+        let delivered =
+            self.chat.delivered.lock().clone().filter(|(delivered, _)| delivered == seq);
+        if let Some((_, said)) = delivered {
+            let (key, turn) = (queued.outbound.key.clone(), queued.turn);
+            self.pop_part(&key);
+            self.append(Status::Sent, said, turn);
+        }
+    }
+
     /// Removes the part at the front of the outbox, if it belongs to this send.
     fn pop_part(&mut self, key: &Id) -> Option<Queued> {
         let (seq, queued) =
             self.edit().outbox.pop_front_if(|(_, queued)| queued.outbound.key == *key)?;
-        self.edit().head.tries = Tries::default();
+        let stored = self.edit();
+        stored.head.tries = Tries::default();
+        if stored.outbox.is_empty() {
+            stored.outbox.shrink_to_fit();
+        }
         self.delete(Kind::Outbox, seq);
         Some(queued)
     }

@@ -1,7 +1,8 @@
 //! Callers that are waiting to hear what became of their sends.
 
+use std::collections::VecDeque;
+
 use botmesh_spi::{Id, TransportError};
-use foldhash::HashMap;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
@@ -32,35 +33,53 @@ impl Ticket {
     }
 }
 
-/// One chat's waiters, by the key of their send.
+/// One chat's waiters, in the order of their sends.
 #[derive(Default)]
-pub(in crate::engine) struct Waiters(Mutex<HashMap<Id, Waiter>>);
+pub(in crate::engine) struct Waiters(Mutex<VecDeque<Waiter>>);
 
 struct Waiter {
+    key: Id,
     answer: oneshot::Sender<Answer>,
     /// The refs of the parts that have gone out.
     sent: Vec<Id>,
 }
 
+impl Waiter {
+    /// A write that had to be made again leaves behind a waiter whose ticket was dropped.
+    fn is_for(&self, key: &Id) -> bool {
+        self.key == *key && !self.answer.is_closed()
+    }
+}
+
 impl Waiters {
     pub(super) fn is_waiting_for(&self, key: &Id) -> bool {
-        self.0.lock().get(key).is_some_and(|waiter| !waiter.answer.is_closed())
+        self.0.lock().iter().any(|waiter| waiter.is_for(key))
     }
 
     pub(super) fn part_sent(&self, key: &Id, part: u32, id: Id, is_last: bool) {
-        let mut waiters = self.0.lock();
-        let Some(waiter) = waiters.get_mut(key) else { return };
-        // A resumed turn may have read of this part in the transcript already.
-        waiter.sent.truncate(part as usize);
-        waiter.sent.push(id);
-        if is_last && let Some(Waiter { answer, sent }) = waiters.remove(key) {
-            let _ = answer.send(Ok(Delivery::Sent(sent)));
+        if let Some(waiter) = self.0.lock().iter_mut().find(|waiter| waiter.is_for(key)) {
+            // A resumed turn may have read of this part in the transcript already.
+            waiter.sent.truncate(part as usize);
+            waiter.sent.push(id);
+        }
+        if is_last {
+            self.answer(key, |sent| Ok(Delivery::Sent(sent)));
         }
     }
 
     pub(super) fn failed(&self, key: &Id, error: TransportError) {
-        if let Some(Waiter { answer, sent }) = self.0.lock().remove(key) {
-            let _ = answer.send(Err(SendError::Refused { error, sent }));
+        self.answer(key, |sent| Err(SendError::Refused { error, sent }));
+    }
+
+    fn answer(&self, key: &Id, answer: impl FnOnce(Vec<Id>) -> Answer) {
+        let mut waiters = self.0.lock();
+        while waiters.pop_front_if(|waiter| waiter.answer.is_closed()).is_some() {}
+        let index = waiters.iter().position(|waiter| waiter.is_for(key));
+        if let Some(waiter) = index.and_then(|index| waiters.remove(index)) {
+            let _ = waiter.answer.send(answer(waiter.sent));
+        }
+        if waiters.is_empty() {
+            waiters.shrink_to_fit();
         }
     }
 
@@ -81,11 +100,7 @@ impl Locked<'_> {
         }
         let (answer, ticket) = oneshot::channel();
         let mut waiters = waiters.0.lock();
-        if waiters.len() == waiters.capacity() {
-            // Callers whose write never landed are not answered, so they are cleared out here.
-            waiters.retain(|_, waiter| !waiter.answer.is_closed());
-        }
-        waiters.insert(key.clone(), Waiter { answer, sent });
+        waiters.push_back(Waiter { key: key.clone(), answer, sent });
         Ticket::Waiting(ticket)
     }
 }

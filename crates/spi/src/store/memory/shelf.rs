@@ -36,17 +36,18 @@ impl Row {
 pub(super) struct Shelf {
     /// The records with no name, in order. They come at the back and go at the front.
     numbered: VecDeque<(u64, Row)>,
+    /// No number is above this, so adding at the back reads nothing.
+    highest: u64,
     /// The rest. They are looked up all the time and seldom listed, so a scan sorts them.
     named: HashMap<(u64, Id), Row>,
 }
 
 impl Shelf {
     fn position(&self, seq: u64) -> Result<usize, usize> {
-        match (self.numbered.front(), self.numbered.back()) {
-            (_, Some((last, _))) if *last < seq => Err(self.numbered.len()),
-            (Some((first, _)), _) if *first == seq => Ok(0),
-            _ => self.numbered.binary_search_by_key(&seq, |(seq, _)| *seq),
+        if seq > self.highest {
+            return Err(self.numbered.len());
         }
+        self.numbered.binary_search_by_key(&seq, |(seq, _)| *seq)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -65,6 +66,7 @@ impl Shelf {
         let slot = match key.name.is_empty().then(|| self.position(key.seq)) {
             Some(Ok(index)) => &mut self.numbered[index].1,
             Some(Err(index)) => {
+                self.highest = self.highest.max(key.seq);
                 // Most shelves only ever hold one row.
                 self.numbered.reserve_exact(usize::from(self.numbered.is_empty()));
                 return (&mut self.numbered.insert_mut(index, (key.seq, row)).1, None);

@@ -10,8 +10,14 @@ use crate::{
     store::{Batch, Change, Due, DueQuery, Key, Kind, Record, Scan, Written},
 };
 
-/// How many records are kept, at least, of each kind that grows with every message.
-const TAIL: u64 = 100_000;
+/// How many of its newest records are kept, at least, if a kind grows with every message.
+fn tail(kind: Kind) -> Option<u64> {
+    match kind {
+        Kind::Seen => Some(100_000),
+        Kind::Message | Kind::Turn | Kind::Receipt | Kind::DeadLetter => Some(10_000),
+        _ => None,
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Tables([Table; Kind::COUNT]);
@@ -76,30 +82,27 @@ impl Tables {
 }
 
 impl Table {
-    fn put(&mut self, Record { key, version, due, mut body }: Record) {
-        use Kind::{DeadLetter, Message, Receipt, Seen, Turn};
-        if matches!(key.kind, Message | Turn) {
-            // These are many and seldom read. As one text each, they are much smaller, and the many
-            // allocations of the value are reused while they are still in the cache.
-            body = body.into_json();
-        }
+    fn put(&mut self, Record { key, version, due, body }: Record) {
         let shelf = match self.shelves.get_mut(&key.owner) {
             Some(shelf) => shelf,
             None => self.shelves.entry(key.owner.clone()).or_default(),
         };
         self.writes += 1;
         let (row, old) = shelf.insert(&key, Row { version, due, serial: self.writes, body });
-        let is_bounded = matches!(key.kind, Seen | Message | Turn | Receipt | DeadLetter);
+        let tail = tail(key.kind);
         match old {
             // Its place in the index stands.
-            Some(old) if old.due == due && !is_bounded => row.serial = old.serial,
+            Some(old) if old.due == due && tail.is_none() => row.serial = old.serial,
             old => {
                 old.and_then(|old| self.due.remove(&old.place()?));
                 row.place().and_then(|place| self.due.insert(place, key));
             }
         }
-        if is_bounded && self.writes.is_multiple_of(TAIL / 8) && self.writes > TAIL {
-            self.forget_through(self.writes - TAIL);
+        // Forgetting looks at every record, so it waits until a third of them can go.
+        if let Some(tail) = tail
+            && self.writes.is_multiple_of(tail / 2)
+        {
+            self.forget_through(self.writes.saturating_sub(tail));
         }
     }
 

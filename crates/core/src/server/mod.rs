@@ -1,0 +1,74 @@
+//! The bot's HTTP side: its transports' routes, health checks and metrics.
+
+mod endpoints;
+mod listener;
+mod turnstile;
+
+use axum::{BoxError, body::HttpBody};
+use botmesh_spi::web::{self, Response};
+use bytes::Bytes;
+pub(crate) use endpoints::Endpoints;
+use endpoints::Target;
+use http::{Request, StatusCode};
+use http_body_util::{BodyExt as _, LengthLimitError, Limited};
+pub(crate) use listener::Server;
+use tokio::time::timeout;
+pub(crate) use turnstile::Turnstile;
+
+use crate::Bot;
+
+/// The bot's routes, for the application's own server.
+pub(crate) fn router(bot: &Bot) -> axum::Router {
+    let handler =
+        |bot: Bot| async move |request: axum::extract::Request| answer(bot, request).await;
+    let patterns = bot.0.endpoints.patterns();
+    patterns.fold(axum::Router::new(), |router, it| {
+        router.route(&it, axum::routing::any(handler(bot.clone())))
+    })
+}
+
+async fn answer<B>(bot: Bot, request: Request<B>) -> Response
+where
+    B: HttpBody<Data = Bytes, Error: Into<BoxError>>,
+{
+    let text = |status, text: &'static str| web::respond(status, "text/plain", text);
+    match bot.0.endpoints.find(request.uri().path()) {
+        Some(Target::Transport(index)) => {
+            forward(&bot, index, request).await.unwrap_or_else(web::status)
+        }
+        Some(Target::Health) => text(StatusCode::OK, "ok\n"),
+        Some(Target::Ready) if Box::pin(bot.is_ready()).await => text(StatusCode::OK, "ready\n"),
+        Some(Target::Ready) => text(StatusCode::SERVICE_UNAVAILABLE, "not ready\n"),
+        Some(Target::Metrics) => {
+            web::respond(StatusCode::OK, prometheus::TEXT_FORMAT, bot.metrics())
+        }
+        None => web::status(StatusCode::NOT_FOUND),
+    }
+}
+
+async fn forward<B>(
+    bot: &Bot,
+    transport: usize,
+    request: Request<B>,
+) -> Result<Response, StatusCode>
+where
+    B: HttpBody<Data = Bytes, Error: Into<BoxError>>,
+{
+    let settings = &bot.0.settings;
+    let (parts, body) = request.into_parts();
+    if body.size_hint().lower() > settings.max_body_bytes as u64 {
+        return Err(StatusCode::PAYLOAD_TOO_LARGE);
+    }
+    bot.0.turnstile.pass().await;
+    let body =
+        timeout(settings.body_timeout, Limited::new(body, settings.max_body_bytes).collect())
+            .await
+            .map_err(|_| StatusCode::REQUEST_TIMEOUT)?
+            .map_err(|error| match error.is::<LengthLimitError>() {
+                true => StatusCode::PAYLOAD_TOO_LARGE,
+                false => StatusCode::BAD_REQUEST,
+            })?;
+    let engine = bot.engine().ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
+    let channel = engine.channel(transport);
+    Ok(channel.transport.serve(&channel.host, Request::from_parts(parts, body.to_bytes())).await)
+}

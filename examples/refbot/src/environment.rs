@@ -11,6 +11,15 @@ fn text(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
+fn switch(name: &str) -> Outcome<Option<bool>> {
+    let parse = |value: String| match value.to_lowercase().as_str() {
+        "1" | "on" => Ok(true),
+        "0" | "off" => Ok(false),
+        _ => Err(format!("{name}: expected `on`, `off`, `1` or `0`, got {value:?}")),
+    };
+    Ok(text(name).map(parse).transpose()?)
+}
+
 pub(crate) fn number(name: &str) -> Outcome<Option<u64>> {
     let parse = |value: String| {
         value.parse().map_err(|_| format!("{name}: expected a whole number, got {value:?}"))
@@ -37,7 +46,7 @@ pub(crate) fn config() -> Outcome<Config> {
         .listen(text("LISTEN").unwrap_or_else(|| "127.0.0.1:8080".to_owned()))
         .serve_metrics(true)
         .group_mode(GroupMode::All)
-        .pacing(text("RATE_LIMIT").as_deref() != Some("off"));
+        .pacing(switch("RATE_LIMIT")?.unwrap_or(true));
     if let Some(window) = millis("QUIET_MS")? {
         config = config.quiet_window(window);
     }
@@ -51,7 +60,7 @@ pub(crate) fn transports(mut bot: Builder) -> Outcome<Builder> {
     if text("TELEGRAM_TOKEN").is_some() {
         bot = bot.transport(Telegram::from_env()?);
     }
-    if text("WEBCHAT").as_deref() == Some("1") {
+    if switch("WEBCHAT")?.unwrap_or(false) {
         bot = bot.transport(WebChat::new());
     }
     Ok(bot)

@@ -19,7 +19,13 @@ fn millis(name: &str) -> Outcome<Option<Duration>> {
 }
 
 pub(crate) fn config() -> Outcome<Config> {
-    let mut config = Config::new().pacing(text("RATE_LIMIT").as_deref() != Some("off"));
+    let mut config = match text("RATE_LIMIT").map(|value| value.to_lowercase()).as_deref() {
+        None | Some("on") => Config::new(),
+        Some("off") => Config::new().pacing(false),
+        Some(other) => {
+            return Err(format!("RATE_LIMIT: expected `on` or `off`, got {other:?}").into());
+        }
+    };
     if let Some(address) = text("LISTEN") {
         config = config.listen(address);
     }

@@ -49,16 +49,24 @@ pub(super) async fn open(path: &Path, bot: &str) -> Result<(SqliteConnection, Fi
     let unusable = |cause| OpenError::Unusable { path: path.to_owned(), cause };
 
     let file = create(path).map_err(|error| unusable(error.into()))?;
-    // SQLite takes its own locks on the file itself, so this one needs a file beside it.
-    let lock = File::create(file.with_added_extension(format!("{bot}.lock")));
-    let lock = lock.map_err(|error| unusable(error.into()))?;
+    // SQLite takes its own locks on the file itself, so ours need files beside it.
+    let beside = |name: String| {
+        File::create(file.with_added_extension(name)).map_err(|error| unusable(error.into()))
+    };
+    let lock = beside(format!("{bot}.lock"))?;
     lock.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => OpenError::InUse(path.to_owned()),
         TryLockError::Error(error) => unusable(error.into()),
     })?;
 
+    // Bots that share the file take turns to set it up.
+    let set_up = beside("lock".to_owned())?;
+    let wait = tokio::task::spawn_blocking(move || set_up.lock().map(|()| set_up)).await;
+    let _setting_up =
+        wait.map_err(io::Error::from).flatten().map_err(|error| unusable(error.into()))?;
+
     let options = SqliteConnectOptions::new()
-        .filename(file)
+        .filename(&file)
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full)
         // Where a plain fsync stops at the drive's cache, as on macOS, this goes on to the disk.

@@ -81,14 +81,17 @@ async fn leave_unfinished_work(path: &Path) {
     moved.sender.as_mut().unwrap().aliases = vec!["failed".into()];
     platform.admit(vec![moved]).await.unwrap();
 
+    let menu = test.user("menu");
+    bot.send(&menu.chat(), Buttons::new("Pick").button("red", "Red")).await.unwrap();
+    until(async || has_sent(menu.chat()).await).await;
+    menu.say("1").await;
+
     let queued = test.user("queued");
     platform.answer_next(Err(TransportError::new(
         ErrorClass::SlowDown(Duration::from_secs(300)),
         "busy",
     )));
     bot.send(&queued.chat(), Media::document(Source::bytes("%PDF"))).await.unwrap();
-    bot.send(&queued.chat(), Buttons::new("Pick").button("red", "Red")).await.unwrap();
-    queued.say("1").await;
 
     bot.block(test.user("blocked").user()).await.unwrap();
     platform
@@ -97,7 +100,7 @@ async fn leave_unfinished_work(path: &Path) {
         .save(Note::of_account("bot", "key"), "secret".into(), None)
         .await
         .unwrap();
-    until(async || platform.tries().len() == 3).await;
+    until(async || platform.tries().len() == 4).await;
     bot.abort().await;
 }
 
@@ -108,8 +111,7 @@ async fn finish_it(path: &Path) {
     sealed.expect("true true 1").await;
     moved.expect("unread None Some(\"lamps\")").await;
     assert_eq!(queued.reply().await.content, Media::document(Source::bytes("%PDF")).into());
-    queued.expect("Pick\n\n1. Red").await;
-    queued.expect("Red Some(\"red\") None").await;
+    test.user("menu").expect("Red Some(\"red\") None").await;
 
     moved.send(Message::new("seen", "unread")).await;
     blocked.say("/order").await;
@@ -131,14 +133,6 @@ async fn unfinished_work_of_every_kind_is_finished_after_a_crash() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("bot.db");
     leave_unfinished_work(&path).await;
-    if let Ok(to) = std::env::var("DUMP") {
-        std::process::Command::new("sqlite3")
-            .arg(&path)
-            .arg(format!(".output {to}"))
-            .arg(".dump")
-            .status()
-            .unwrap();
-    }
     finish_it(&path).await;
 }
 
@@ -169,7 +163,8 @@ async fn people_can_read_transcripts_and_turns_in_sql() {
     assert_eq!(
         lines(transcript).await,
         [
-            "mock/bot/queued|2027-01-15 08:00|user|queued|1|unread",
+            "mock/bot/menu|2027-01-15 08:00|bot|Pick\n\n1. Red|sent",
+            "mock/bot/menu|2027-01-15 08:00|user|menu|1|unread",
             "mock/bot/sealed|2027-01-15 08:00|1|user|sealed|/order|taken",
             "mock/bot/sealed|2027-01-15 08:00|1|bot|Paid|read",
         ]

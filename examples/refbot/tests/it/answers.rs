@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::support::{ENDLESS_WINDOW, Rig};
 
-const APOLOGY: &str = "Sorry, something went wrong. Please try again.";
+pub(crate) const APOLOGY: &str = "Sorry, something went wrong. Please try again.";
 
 #[tokio::test]
 async fn ping_skips_the_window_in_any_letter_case() {

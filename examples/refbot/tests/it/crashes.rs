@@ -87,5 +87,5 @@ async fn a_turn_that_never_outlives_the_process_stops_blocking_its_chat() {
         rig.crash_and_resume().await;
     }
     rig.expect_metric("dead_letters_total", 1).await;
-    rig.expect_only(7, &[]).await;
+    rig.expect_only(7, &[crate::answers::APOLOGY]).await;
 }

@@ -5,7 +5,7 @@ mod checks;
 mod programs;
 mod replay;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 
@@ -25,11 +25,15 @@ enum Task {
     },
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let result = match Task::parse() {
         Task::Test => checks::test(),
         Task::Lint => checks::lint(),
         Task::Replay { transport, dir } => replay::run(&transport, &dir),
         Task::Bench { options } => bench::run_side_by_side(&options),
-    }
+    };
+    // Returning the error would bury it under a backtrace of xtask itself.
+    result
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

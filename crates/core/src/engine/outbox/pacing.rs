@@ -51,7 +51,10 @@ impl Parcel<'_> {
 
     /// Resolves once this part, or any behind it in its chat, is not bulk.
     async fn holds_up_a_reply(&self) {
-        while self.queued.bulk {
+        if !self.queued.bulk {
+            return;
+        }
+        loop {
             let changed = self.chat.changed.notified();
             let has_reply = |locked: Locked<'_>| locked.outbox().iter().any(|(_, it)| !it.bulk);
             if has_reply(self.chat.lock_patiently(self.engine).await) {

@@ -124,6 +124,9 @@ pub enum Error {
     /// It was retried or discarded already.
     #[error("there is no dead letter {0}")]
     NoDeadLetter(DeadLetterId),
+    /// The store no longer has the messages of this failed turn, so it can only be discarded.
+    #[error("the messages of dead letter {0} are no longer stored")]
+    MessagesGone(DeadLetterId),
     /// The turn has finished, or gave way to newer input before a hook's first effect.
     #[error("the turn is over; use `Bot::send` outside a turn")]
     TurnOver,

@@ -128,6 +128,9 @@ pub struct Sealed {
     pub rewritten: Option<String>,
     /// The routes that it has entered, in order, each with its plan's result.
     pub routes: Vec<(Id, Option<Json>)>,
+    /// How many of those had its whole text, if it went on to try its newest fragment alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub alone_from: Option<usize>,
     /// How often an operator has retried it.
     #[serde(skip_serializing_if = "is_default")]
     pub retries: u32,
@@ -137,14 +140,21 @@ pub struct Sealed {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
-    /// A `once` returned this.
-    Done(Json),
-    /// A `once` failed.
-    Failed {
-        /// With this error.
-        error: String,
-        /// The turn's [`retries`](Sealed::retries) then. A later retry does the work again.
+    /// A `once` ended.
+    Once {
+        /// With this value, or this error.
+        result: Result<Json, String>,
+        /// How many of the turn's effects had been recorded before it.
+        order: usize,
+        /// The turn's [`retries`](Sealed::retries) then.
+        #[serde(default, skip_serializing_if = "is_default")]
         retries: u32,
+        /// The plain writes that its work made, by the name of the value. `None` deletes.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        writes: Vec<(Id, Option<Json>)>,
+        /// Whether the handler had asked to pass by then.
+        #[serde(default, skip_serializing_if = "is_default")]
+        passed: bool,
     },
     /// An update was applied.
     Updated {

@@ -20,7 +20,7 @@ struct Options {
     /// The teloxide bot's binary
     teloxide: PathBuf,
     /// How many times to run each bot
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=50))]
+    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(1..=50))]
     rounds: u32,
     /// How long to measure each run
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=600))]

@@ -76,7 +76,7 @@ impl<S> Ctx<S> {
 
     /// Does outside work, and stores its result so that it is not done again when the turn resumes
     /// after a crash or is retried. An error comes back after a crash as its message, and an operator's
-    /// retry does that work again.
+    /// retry does that work again unless a later `once` succeeded.
     ///
     /// The work can still repeat if the process dies while it is under way. Where that matters, pass
     /// the turn's [id](Turn::id) to the other system as an idempotency key.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use botmesh_internal::records::{Dead, DeadWork, Queued};
-use botmesh_spi::store::{Batch, Body, Kind, Record, Store, Written};
+use botmesh_spi::store::{Batch, Body, Key, Kind, Record, Store, Written};
 
 use super::{
     Engine,
@@ -39,6 +39,10 @@ pub(crate) async fn retry(engine: &Arc<Engine>, id: &DeadLetterId) -> Result<(),
         locked.batch.expect(id.key(), Some(version)).delete(id.key());
         match dead.work {
             DeadWork::Turn(mut sealed) => {
+                let oldest = Key::numbered(locked.owner(), Kind::Message, sealed.number);
+                if read::record(engine.store(), oldest).await?.is_none() {
+                    return Err(Error::MessagesGone(id.clone()));
+                }
                 Arc::make_mut(&mut sealed).retries += 1;
                 locked.edit().head.sealed.push(sealed);
             }

@@ -203,3 +203,42 @@ async fn deeply_nested_input_can_be_read_back() {
     user.say("x").await;
     user.expect("2").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn what_a_once_wrote_is_there_after_a_replay_that_skips_it() {
+    let credit = async |ctx: Ctx| {
+        ctx.profile().set("balance", &5)?;
+        ctx.once("credit", async {
+            ctx.profile().update("balance", |balance: u32| balance + 10).await?;
+            Ok(ctx.chat_state().set("order", &7)?)
+        })
+        .await?;
+        sleep("1s").await;
+        let state = (
+            ctx.profile().get::<u32>("balance").await?,
+            ctx.chat_state().get::<u32>("order").await?,
+        );
+        Ok(ctx.reply(format!("{state:?}")).await?)
+    };
+    let test = TestBot::start(eager().on_message(credit)).await;
+    test.user("a").say("x").await;
+    test.advance("500ms").await;
+    test.crash().await;
+    test.user("a").expect("(Some(15), Some(7))").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fragment_that_acted_alone_does_so_again() {
+    let slow = async |ctx: Ctx| {
+        sleep("1s").await;
+        echo(ctx).await
+    };
+    let test =
+        TestBot::start(bot().when(Trigger::predicate(|turn: &Turn| turn.text() == "yes"), slow))
+            .await;
+    test.user("a").say("hmm").await;
+    test.user("a").say("yes").await;
+    test.advance("2500ms").await;
+    test.crash().await;
+    test.user("a").expect("yes").await;
+}

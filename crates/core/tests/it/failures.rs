@@ -190,3 +190,31 @@ async fn a_retry_that_takes_another_path_repeats_nothing_and_tries_failed_work_a
     }
     assert_eq!(log.lines(), ["refund", "label", "label"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_repeats_neither_a_queued_send_nor_failed_work_that_was_made_up_for() {
+    let log = Log::default();
+    let work = log.clone();
+    let order = async move |ctx: Ctx| {
+        for provider in ["first", "second"] {
+            let charge = ctx.once("charge", async {
+                work.push(provider);
+                if work.lines().len() == 1 { Err("declined".into()) } else { Ok(()) }
+            });
+            if charge.await.is_ok() {
+                break;
+            }
+        }
+        ctx.reply("paid").await?;
+        work.push("end");
+        if work.lines().len() == 3 { Err("no printer".into()) } else { Ok(()) }
+    };
+    let test = TestBot::start(eager().on_message(order)).await;
+    test.transport().answer_next(failure(ErrorClass::SlowDown(time("5m"))));
+    test.user("a").say("x").await;
+    test.advance("1m").await;
+    test.bot().retry(&test.bot().dead_letters(None, 1).await.unwrap()[0].id).await.unwrap();
+    test.user("a").expect("paid").await;
+    test.user("a").expect_silence("1m").await;
+    assert_eq!(log.lines(), ["first", "second", "end", "end"]);
+}

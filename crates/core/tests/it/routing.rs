@@ -227,3 +227,15 @@ async fn a_built_regex_keeps_its_flags_and_a_hook_can_make_a_command() {
         user.expect(reply).await;
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn after_a_rewrite_the_newest_fragment_is_still_the_whole_of_that_message() {
+    let bot = bot().before(async |ctx| Ok(Next::Rewrite(ctx.text().to_lowercase())));
+    let user = TestBot::start(bot.when("cancel", echo)).await.user("a");
+    user.say("Hi").await;
+    user.say("Do not\ncancel").await;
+    user.expect_silence("1m").await;
+    user.say("Hi\nthere").await;
+    user.say("CANCEL").await;
+    user.expect("cancel").await;
+}

@@ -102,6 +102,30 @@ async fn an_answer_to_a_numbered_menu_arrives_as_the_tap_in_the_next_turn_only()
     user.say("1").await;
     user.expect("Pick\n\n1. Red\n2. Bleu ciel").await;
     user.expect("1").await;
+    user.say("1").await;
+    user.expect("tapped r").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_send_whose_future_is_dropped_still_goes_and_one_from_outside_follows_a_reply() {
+    let bot = eager()
+        .before_send(async |_, content| {
+            if content == "slow".into() {
+                sleep("1s").await;
+            }
+            Ok(Some(content))
+        })
+        .on_message(async |ctx: Ctx| {
+            ctx.reply("one").await?;
+            let outside = ctx.bot().send(ctx.chat(), "two").await?;
+            ctx.reply(format!("{outside:?}")).await?;
+            Ok(tokio::time::timeout(time("1ms"), ctx.reply("slow")).await.is_ok())
+        });
+    let user = TestBot::start(bot).await.user("a");
+    user.say("x").await;
+    for text in ["one", "two", "Sent([\"out-2\"])", "slow"] {
+        user.expect(text).await;
+    }
 }
 
 #[tokio::test(start_paused = true)]

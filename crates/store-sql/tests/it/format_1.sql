@@ -8,7 +8,7 @@ CREATE TABLE botmesh_migrations (
     checksum BLOB NOT NULL,
     execution_time BIGINT NOT NULL
 );
-INSERT INTO botmesh_migrations VALUES(1,'records','2027-01-02 05:10:56',1,X'8647284353ed6914c5f450eefc8310e600d29de22b4e7ce66378a9471599fdb79af747c9014e6e2bd593f26b4e81e9c1',1203826);
+INSERT INTO botmesh_migrations VALUES(1,'records','2027-01-02 05:18:42',1,X'8647284353ed6914c5f450eefc8310e600d29de22b4e7ce66378a9471599fdb79af747c9014e6e2bd593f26b4e81e9c1',983575);
 CREATE TABLE botmesh_records (
     bot     TEXT    NOT NULL,
     owner   TEXT    NOT NULL, -- transport/account/id of a chat or a user; empty for the bot itself
@@ -22,39 +22,39 @@ CREATE TABLE botmesh_records (
     PRIMARY KEY (bot, kind, owner, seq, name)
 ) STRICT;
 INSERT INTO botmesh_records VALUES('default','','setting',0,'format',0,NULL,'1');
-INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','chat',0,'',7,1800000000003,'{"created":1800000000002,"last_seq":3,"sealed":[{"id":"76302b670728545cbd9314","number":1,"sender":"sealed","messages":[1],"attempts":1,"started":1800000000004,"first_contact":true,"text_fixed":true,"routes":[["/order",true]]}],"stamp":510665634343}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','seen',0,'in-1',0,1800691200003,'1');
-INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','contact',0,'',2,NULL,'{"sender":{"id":"sealed"},"created":1800000000003,"met":true}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','chat',0,'',7,1800000000002,'{"created":1800000000002,"last_seq":3,"sealed":[{"id":"80f57cc14d5a3981e2c5e0","number":1,"sender":"sealed","messages":[1],"attempts":1,"started":1800000000003,"first_contact":true,"text_fixed":true,"routes":[["/order",true]]}],"stamp":472074583955}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','seen',0,'in-1',0,1800691200002,'1');
+INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','contact',0,'',2,NULL,'{"sender":{"id":"sealed"},"created":1800000000002,"met":true}');
 INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','member',0,'sealed',0,NULL,'true');
-INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','message',1,'',0,NULL,'{"seq":1,"at":1800000000003,"turn":1,"status":"taken","said":{"user":{"sender":{"id":"sealed"},"message":{"id":"in-1","text":"/order"}}}}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','effect',1,'/order/once:charge#1',0,NULL,'{"done":true}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','message',1,'',0,NULL,'{"seq":1,"at":1800000000002,"turn":1,"status":"taken","said":{"user":{"sender":{"id":"sealed"},"message":{"id":"in-1","text":"/order"}}}}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','effect',1,'/order/once:charge#1',0,NULL,'{"once":{"result":{"Ok":true},"order":0}}');
 INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','effect',1,'/order/profile:orders#1',0,NULL,'{"updated":{"name":"profile:orders","order":1,"old":null,"new":1}}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','profile',0,'orders',6648062040232317,NULL,'1');
-INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','message',3,'',0,NULL,'{"seq":3,"at":1800000000008,"turn":1,"status":"sent","said":{"bot":{"key":"1.0./order.1","content":{"text":{"plain":"Paid","spans":[{"range":{"start":0,"end":4},"style":"bold"}]}},"id":"out-1"}}}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','profile',0,'orders',664997071423335,NULL,'1');
+INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','message',3,'',0,NULL,'{"seq":3,"at":1800000000007,"turn":1,"status":"sent","said":{"bot":{"key":"1.0./order.1","content":{"text":{"plain":"Paid","spans":[{"range":{"start":0,"end":4},"style":"bold"}]}},"id":"out-1"}}}');
 INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','receipt',0,'out-1',0,NULL,'"read"');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','chat',0,'',6,1800000060023,'{"address":"moved","aliases":["moved"],"created":1800000000015,"last_seq":4,"has_unread":true,"stamp":252232363215}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','seen',0,'in-3',0,1800691200015,'1');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','contact',0,'',3,NULL,'{"sender":{"id":"failed","aliases":["moved"]},"created":1800000000015,"met":true}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','chat',0,'',6,1800000060019,'{"address":"moved","aliases":["moved"],"created":1800000000012,"last_seq":4,"has_unread":true,"stamp":354889503194}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','seen',0,'in-3',0,1800691200013,'1');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','contact',0,'',3,NULL,'{"sender":{"id":"failed","aliases":["moved"]},"created":1800000000013,"met":true}');
 INSERT INTO botmesh_records VALUES('default','mock/bot/failed','member',0,'failed',0,NULL,'true');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','message',1,'',0,NULL,'{"seq":1,"at":1800000000015,"turn":1,"status":"taken","said":{"user":{"sender":{"id":"failed"},"message":{"id":"in-3","text":"/fail"}}}}');
-INSERT INTO botmesh_records VALUES('default','','deadletter',1800000000018,'cd0b4205abfe3814bca651',0,NULL,'{"chat":"mock/bot/failed","reason":"no stock","work":{"turn":{"id":"cd0b4205abfe3814bca651","number":1,"sender":"failed","messages":[1],"attempts":1,"started":1800000000016,"first_contact":true,"text_fixed":true,"routes":[["/fail",null]]}}}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','message',3,'',0,NULL,'{"seq":3,"at":1800000000018,"turn":1,"status":"sent","said":{"bot":{"key":"1.0.apology.1","content":{"text":{"plain":"Sorry, something went wrong. Please try again."}},"id":"out-2"}}}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','turn',1,'',0,NULL,'{"id":"cd0b4205abfe3814bca651","sender":"failed","messages":[1],"attempts":1,"started":1800000000016,"finished":1800000000018,"outcome":"failed","detail":"no stock"}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','state',0,'topic',1137691761740131,NULL,'"lamps"');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','inbox',4,'',0,NULL,'{"inbound":{"sender":{"id":"failed"},"message":{"id":"seen","text":"unread"}},"arrived":1800000000023,"touched":1800000000023}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/failed','seen',0,'seen',0,1800691200023,'4');
-INSERT INTO botmesh_records VALUES('default','mock/bot/moved','chat',0,'',1,NULL,'{"moved_to":"failed","created":1800000000024,"last_seq":0,"stamp":0}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/moved','contact',0,'',1,NULL,'{"moved_to":"failed","sender":{"id":"moved"},"created":1800000000025,"met":false}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/menu','chat',0,'',3,1800000060028,'{"created":1800000000026,"last_seq":3,"has_unread":true,"menus":[{"send":"sbc717588d7daa5cc","queued":1800000000026,"offered_to":null,"after_seq":1,"choices":[{"id":"red","label":"Red"}]}],"stamp":738569397269}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/menu','message',2,'',0,NULL,'{"seq":2,"at":1800000000027,"status":"sent","said":{"bot":{"key":"sbc717588d7daa5cc","content":{"text":{"plain":"Pick\n\n1. Red"}},"id":"out-3"}}}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/menu','inbox',3,'',0,NULL,'{"inbound":{"sender":{"id":"menu"},"message":{"id":"in-5","text":"1"}},"arrived":1800000000028,"touched":1800000000028}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/menu','seen',0,'in-5',0,1800691200028,'3');
-INSERT INTO botmesh_records VALUES('default','mock/bot/menu','contact',0,'',1,NULL,'{"sender":{"id":"menu"},"created":1800000000028,"met":false}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','message',1,'',0,NULL,'{"seq":1,"at":1800000000013,"turn":1,"status":"taken","said":{"user":{"sender":{"id":"failed"},"message":{"id":"in-3","text":"/fail"}}}}');
+INSERT INTO botmesh_records VALUES('default','','deadletter',1800000000015,'6ebb523b6f393b52a11947',0,NULL,'{"chat":"mock/bot/failed","reason":"no stock","work":{"turn":{"id":"6ebb523b6f393b52a11947","number":1,"sender":"failed","messages":[1],"attempts":1,"started":1800000000013,"first_contact":true,"text_fixed":true,"routes":[["/fail",null]]}}}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','message',3,'',0,NULL,'{"seq":3,"at":1800000000015,"turn":1,"status":"sent","said":{"bot":{"key":"1.0.apology.1","content":{"text":{"plain":"Sorry, something went wrong. Please try again."}},"id":"out-2"}}}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','turn',1,'',0,NULL,'{"id":"6ebb523b6f393b52a11947","sender":"failed","messages":[1],"attempts":1,"started":1800000000013,"finished":1800000000015,"outcome":"failed","detail":"no stock"}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','state',0,'topic',8795752563988875,NULL,'"lamps"');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','inbox',4,'',0,NULL,'{"inbound":{"sender":{"id":"failed"},"message":{"id":"seen","text":"unread"}},"arrived":1800000000019,"touched":1800000000019}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/failed','seen',0,'seen',0,1800691200019,'4');
+INSERT INTO botmesh_records VALUES('default','mock/bot/moved','chat',0,'',1,NULL,'{"moved_to":"failed","created":1800000000020,"last_seq":0,"stamp":0}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/moved','contact',0,'',1,NULL,'{"moved_to":"failed","sender":{"id":"moved"},"created":1800000000021,"met":false}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/menu','chat',0,'',3,1800000060024,'{"created":1800000000022,"last_seq":3,"has_unread":true,"menus":[{"send":"scf3f131b5c826233","queued":1800000000022,"offered_to":null,"after_seq":1,"choices":[{"id":"red","label":"Red"}]}],"stamp":1087880900027}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/menu','message',2,'',0,NULL,'{"seq":2,"at":1800000000023,"status":"sent","said":{"bot":{"key":"scf3f131b5c826233","content":{"text":{"plain":"Pick\n\n1. Red"}},"id":"out-3"}}}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/menu','inbox',3,'',0,NULL,'{"inbound":{"sender":{"id":"menu"},"message":{"id":"in-5","text":"1"}},"arrived":1800000000024,"touched":1800000000024}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/menu','seen',0,'in-5',0,1800691200024,'3');
+INSERT INTO botmesh_records VALUES('default','mock/bot/menu','contact',0,'',1,NULL,'{"sender":{"id":"menu"},"created":1800000000024,"met":false}');
 INSERT INTO botmesh_records VALUES('default','mock/bot/menu','member',0,'menu',0,NULL,'true');
-INSERT INTO botmesh_records VALUES('default','mock/bot/queued','chat',0,'',2,1800000300030,'{"created":1800000000029,"last_seq":1,"has_queued":true,"tries":{"in_flight":false,"failures":1,"error":{"class":{"slow_down":{"secs":300,"nanos":0}},"detail":"busy"},"not_before":1800000300030},"stamp":590434513246}');
-INSERT INTO botmesh_records VALUES('default','mock/bot/queued','outbox',1,'',0,NULL,'{"outbound":{"key":"s0d725b2f1c8ba671","content":{"media":{"kind":"document","source":{"bytes":"JVBERg=="}}}},"queued":1800000000029}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/queued','chat',0,'',2,1800000300025,'{"created":1800000000025,"last_seq":1,"has_queued":true,"tries":{"in_flight":false,"failures":1,"error":{"class":{"slow_down":{"secs":300,"nanos":0}},"detail":"busy"},"not_before":1800000300025},"stamp":758638607092}');
+INSERT INTO botmesh_records VALUES('default','mock/bot/queued','outbox',1,'',0,NULL,'{"outbound":{"key":"s4b626b69e101ef66","content":{"media":{"kind":"document","source":{"bytes":"JVBERg=="}}}},"queued":1800000000025}');
 INSERT INTO botmesh_records VALUES('default','','access',1,'mock/bot/blocked',0,NULL,'true');
-INSERT INTO botmesh_records VALUES('default','mock/bot/','note',0,'key',182285824752824,NULL,'"c2VjcmV0"');
+INSERT INTO botmesh_records VALUES('default','mock/bot/','note',0,'key',6475387371516428,NULL,'"c2VjcmV0"');
 CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
 WHERE due IS NOT NULL;
 CREATE VIEW botmesh_transcript AS

@@ -155,6 +155,7 @@ pub(crate) async fn send_outside_turn(
         if engine.has_halted() {
             return Err(SendError::NotRunning);
         }
+        locked.file_delivered();
         let ticket = locked.enqueue(&outgoing);
         match locked.commit().await? {
             Committed::Done => break ticket,

@@ -100,6 +100,7 @@ impl Locked<'_> {
         }
         let (answer, ticket) = oneshot::channel();
         let mut waiters = waiters.0.lock();
+        while waiters.pop_back_if(|waiter| waiter.answer.is_closed()).is_some() {}
         waiters.push_back(Waiter { key: key.clone(), answer, sent });
         Ticket::Waiting(ticket)
     }

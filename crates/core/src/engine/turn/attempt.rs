@@ -59,8 +59,10 @@ pub(super) struct Progress {
     pub(super) to_replay: HashMap<Id, Effect>,
     /// The keys of all its effect records.
     pub(super) recorded: Vec<Id>,
-    /// Plain writes, which wait for the commit. `None` deletes.
-    pub(super) writes: HashMap<Key, Option<Json>>,
+    /// Plain writes, by the name of the value. They wait for the commit, and `None` deletes.
+    pub(super) writes: HashMap<Id, Option<Json>>,
+    /// Which of them were made by the work of which `once`. A replay skips that work.
+    pub(super) written_within: Vec<(Id, Id)>,
     pub(super) tried_to_send: bool,
     pub(super) showed_typing: bool,
     pub(super) passed: bool,

@@ -37,6 +37,11 @@ pub(super) fn effect_key(chat: &Id, turn: u64, effect: &Id) -> Key {
     Key { owner: chat.clone(), kind: Kind::Effect, seq: turn, name: effect.clone() }
 }
 
+/// Whether an effect is the `once` with this key, or was made by its work.
+fn is_within(effect: &str, once: &str) -> bool {
+    effect.strip_prefix(once).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 impl Attempt {
     /// Where an effect is called from: the `once` that it is in, or else this hook or route.
     pub(super) fn scope(&self, outermost: &Id) -> Id {
@@ -88,29 +93,61 @@ impl Attempt {
         key: Id,
         work: impl Future<Output = Outcome<Json>>,
     ) -> Outcome<Json> {
-        let retries = self.progress.lock().record.retries;
-        match self.progress.lock().to_replay.remove(&key) {
-            Some(Effect::Done(value)) => return Ok(value),
-            Some(Effect::Failed { error, retries: then }) if then == retries => {
-                return Err(error.into());
-            }
-            _ => {}
+        if let Some(result) = self.replay_once(&key) {
+            return Ok(result?);
         }
         self.write(Batch::default()).await?;
         let result = WITHIN.scope(key.clone(), work).await;
-        let effect = match &result {
-            Ok(value) => Effect::Done(value.clone()),
-            // The handler may go on to tell the user so, and a replay must not make that untrue.
-            Err(failure) => Effect::Failed { error: failure.to_string(), retries },
+        let effect = {
+            let progress = self.progress.lock();
+            let touched = progress.written_within.iter().filter(|(once, _)| is_within(once, &key));
+            let write =
+                |(_, name): &(Id, Id)| Some((name.clone(), progress.writes.get(name)?.clone()));
+            Effect::Once {
+                // The handler may go on to tell the user of a failure. A replay must not make that untrue.
+                result: result.clone().map_err(|failure| failure.to_string()),
+                order: progress.recorded.len(),
+                retries: progress.record.retries,
+                writes: touched.filter_map(write).collect(),
+                passed: progress.passed,
+            }
         };
         self.write(self.batch_with(&key, effect)).await?;
         result
     }
 
-    fn key(&self, space: Space, name: &str) -> Key {
-        match space {
-            Space::Profile => Key::named(&self.user().0, Kind::Profile, name),
-            Space::Chat => Key::named(&self.chat.key.0, Kind::State, name),
+    /// Leaves the turn as a `once` left it in an earlier run, and returns its result.
+    fn replay_once(&self, key: &Id) -> Option<Result<Json, String>> {
+        let progress = &mut *self.progress.lock();
+        let Effect::Once { result, order, retries, writes, passed } =
+            progress.to_replay.remove(key)?
+        else {
+            return None;
+        };
+        // An operator's retry does failed work again, unless later work may have made up for it.
+        let is_later_success = |effect: &Effect| matches!(effect, Effect::Once { result: Ok(_), order: later, .. } if *later > order);
+        if result.is_err()
+            && retries < progress.record.retries
+            && !progress.to_replay.values().any(is_later_success)
+        {
+            return None;
+        }
+        for (_, nested) in progress.to_replay.extract_if(|nested, _| is_within(nested, key)) {
+            if let Effect::Updated { name, .. } = nested {
+                progress.writes.remove(&name);
+            }
+        }
+        progress.written_within.extend(writes.iter().map(|(name, _)| (key.clone(), name.clone())));
+        progress.writes.extend(writes);
+        progress.passed |= passed;
+        Some(result)
+    }
+
+    /// Where the value with this [qualified](Space::qualify) name is stored.
+    pub(super) fn value_key(&self, name: &str) -> Key {
+        match name.split_once(':').unwrap_or_default() {
+            ("profile", name) => Key::named(&self.user().0, Kind::Profile, name),
+            (_, name) => Key::named(&self.chat.key.0, Kind::State, name),
         }
     }
 
@@ -119,11 +156,11 @@ impl Attempt {
     }
 
     pub(crate) async fn get(&self, space: Space, name: &str) -> Option<Json> {
-        let key = self.key(space, name);
-        let own = self.progress.lock().writes.get(&key).cloned();
-        match own.or_else(|| self.before_replayed_update(&space.qualify(name))) {
+        let name = space.qualify(name);
+        let own = self.progress.lock().writes.get(&name).cloned();
+        match own.or_else(|| self.before_replayed_update(&name)) {
             Some(value) => value,
-            None => self.read(&key).await.map(|(value, _)| value),
+            None => self.read(&self.value_key(&name)).await.map(|(value, _)| value),
         }
     }
 
@@ -143,7 +180,9 @@ impl Attempt {
         if progress.is_over {
             return Err(Error::TurnOver);
         }
-        progress.writes.insert(self.key(space, name), value);
+        let name = space.qualify(name);
+        progress.written_within.extend(WITHIN.try_with(|once| (once.clone(), name.clone())));
+        progress.writes.insert(name, value);
         Ok(())
     }
 
@@ -155,17 +194,17 @@ impl Attempt {
         name: &str,
         mut change: impl FnMut(Option<&Json>) -> Result<Json, Error>,
     ) -> Result<Json, Error> {
-        let key = self.key(space, name);
+        let name = space.qualify(name);
+        let key = self.value_key(&name);
         let replayed = self.progress.lock().to_replay.remove(&effect);
         let new = loop {
             if let Some(Effect::Updated { new, .. }) = replayed {
                 break new;
             }
             let (stored, version) = self.read(&key).await.unzip();
-            let old = self.progress.lock().writes.get(&key).cloned().unwrap_or(stored);
+            let old = self.progress.lock().writes.get(&name).cloned().unwrap_or(stored);
             let (new, order) = (change(old.as_ref())?, self.progress.lock().recorded.len());
-            let updated =
-                Effect::Updated { name: space.qualify(name), order, old, new: new.clone() };
+            let updated = Effect::Updated { name: name.clone(), order, old, new: new.clone() };
             let record = Record::new(key.clone(), Body::new(new.clone()));
             let mut batch = self.batch_with(&effect, updated);
             batch.expect(key.clone(), version).put(record.version(read::random_version()));
@@ -173,7 +212,7 @@ impl Attempt {
                 break new;
             }
         };
-        self.progress.lock().writes.remove(&key);
+        self.progress.lock().writes.remove(&name);
         Ok(new)
     }
 }

@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use botmesh_internal::{fold::fold, records::Choice, turns::Role};
+use botmesh_internal::{
+    fold::fold,
+    records::{Choice, Menu},
+    turns::Role,
+};
 use botmesh_spi::{ChatKind, MessageKind};
 
 use super::attempt::Claim;
@@ -16,11 +20,10 @@ pub(super) fn choice(locked: &Locked<'_>, claim: &Claim) -> Option<Choice> {
     let [only] = claim.messages.as_slice() else { return None };
     let head = locked.head();
     let menu = head.menus.iter().rfind(|menu| menu.is_for(&claim.sender, only.seq))?;
-    let mut unsent = locked.outbox().iter().skip(head.tries.in_flight.into());
     if only.role != Role::Fragment
         || only.item.message.kind() != MessageKind::Text
         || head.kind != ChatKind::Direct && only.arrived > menu.queued + LIFETIME_IN_GROUPS
-        || unsent.any(|(_, part)| part.outbound.key == menu.send)
+        || is_unsent(locked, menu)
     {
         return None;
     }
@@ -34,8 +37,17 @@ pub(super) fn choice(locked: &Locked<'_>, claim: &Claim) -> Option<Choice> {
 /// A menu is for its sender's next turn alone, but one that a whole group was offered stays.
 pub(super) fn close(locked: &mut Locked<'_>, claim: &Claim) {
     let newest = claim.messages[claim.messages.len() - 1].seq;
-    let head = &mut locked.edit().head;
-    let is_group = head.kind != ChatKind::Direct;
-    head.menus
-        .retain(|it| !it.is_for(&claim.sender, newest) || is_group && it.offered_to.is_none());
+    let is_group = locked.head().kind != ChatKind::Direct;
+    let mut menus = std::mem::take(&mut locked.edit().head.menus);
+    menus.retain(|menu| {
+        !menu.is_for(&claim.sender, newest)
+            || is_group && menu.offered_to.is_none()
+            || is_unsent(locked, menu)
+    });
+    locked.edit().head.menus = menus;
+}
+
+fn is_unsent(locked: &Locked<'_>, menu: &Menu) -> bool {
+    let mut unsent = locked.outbox().iter().skip(locked.head().tries.in_flight.into());
+    unsent.any(|(_, part)| part.outbound.key == menu.send)
 }

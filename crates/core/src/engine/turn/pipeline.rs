@@ -143,24 +143,42 @@ async fn route(view: &mut View) -> Result<(Ending, Id), Halt> {
     });
 
     let mut passed = Vec::new();
-    let mut consumer = offer_to_each(view, &mut passed).await?;
-    // Only the newest fragment may act alone: an older one may have been taken back.
-    let newest = attempt.newest().message.text.as_str();
-    if consumer.is_none() && attempt.messages.len() > 1 && !newest.is_empty() {
-        let newest = match view.text == original {
-            true => newest,
-            false => view.text.lines().next_back().unwrap_or_default(),
-        };
+    let alone_from = attempt.progress.lock().record.alone_from;
+    let mut consumer = offer_to_each(view, &mut passed, alone_from).await?;
+    if consumer.is_none()
+        && let Some(newest) = newest_fragment(view, &original)
+    {
+        attempt.amend(|record| record.alone_from = Some(passed.len()));
         let alone = View { text: newest.into(), ..view.clone() };
-        consumer = Box::pin(offer_to_each(&alone, &mut passed)).await?;
+        consumer = Box::pin(offer_to_each(&alone, &mut passed, None)).await?;
     }
     Ok(consumer.map_or((Ending::Unconsumed, Id::EMPTY), |name| (Ending::Consumed, name)))
 }
 
-/// Offers the turn to each matching route that has not had it, until one consumes it.
-async fn offer_to_each(view: &View, passed: &mut Vec<Id>) -> Result<Option<Id>, Halt> {
+/// The one fragment that may act alone: an older one may have been taken back. After a rewrite it is
+/// found by its lines, unless the hook changed how many there are.
+fn newest_fragment<'a>(view: &'a View, original: &str) -> Option<&'a str> {
+    let newest = &view.attempt.newest().message.text;
+    let lines = |text: &str| text.split('\n').count();
+    if view.attempt.messages.len() == 1 || newest.is_empty() || lines(&view.text) != lines(original)
+    {
+        return None;
+    }
+    view.text.splitn(lines(original) - lines(newest) + 1, '\n').last()
+}
+
+/// Offers the turn to each matching route that has not had it, until one consumes it or `at_most`
+/// have passed.
+async fn offer_to_each(
+    view: &View,
+    passed: &mut Vec<Id>,
+    at_most: Option<usize>,
+) -> Result<Option<Id>, Halt> {
     let (attempt, routes) = (&view.attempt, &view.attempt.engine.bot.0.routes);
     for route in routes.candidates(view) {
+        if at_most == Some(passed.len()) {
+            break;
+        }
         // A resumed turn goes where it went before, unless a deploy has removed that route.
         let before = attempt.progress.lock().record.routes.get(passed.len()).cloned();
         let before = before.filter(|(name, _)| routes.has(name));

@@ -110,6 +110,8 @@ impl Attempt {
 
     /// Ends the turn, and stores its plain writes with that fact.
     pub(super) async fn commit(&self, outcome: Ending, detail: Id) -> Result<Finished, Superseded> {
+        // A send whose future the handler dropped may still be on its way to the outbox.
+        drop(self.sending.lock().await);
         let now = self.engine.now();
         let letter = (outcome == Ending::Failed).then(|| DeadLetterId::new(now, self.id.clone()));
         let commit = |locked: &mut Locked<'_>| {
@@ -117,13 +119,14 @@ impl Attempt {
             let head = &mut locked.edit().head;
             head.sealed.retain(|sealed| sealed.number != self.number);
             head.suspect.take_if(|suspect| suspect.turn == self.number);
-            for (key, value) in &progress.writes {
+            for (name, value) in &progress.writes {
+                let key = self.value_key(name);
                 match value {
                     Some(json) => {
-                        let record = Record::new(key.clone(), Body::new(json.clone()));
+                        let record = Record::new(key, Body::new(json.clone()));
                         locked.batch.put(record.version(random_version()))
                     }
-                    None => locked.batch.delete(key.clone()),
+                    None => locked.batch.delete(key),
                 };
             }
             match &letter {

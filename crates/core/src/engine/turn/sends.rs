@@ -7,7 +7,7 @@ use botmesh_spi::{
     Content, Entry, Id, Outbound, Said, Status, TransportError,
     store::{Kind, StoreError},
 };
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Attempt, seal::Superseded};
 use crate::{
@@ -32,14 +32,16 @@ pub(super) struct EarlierSends {
     by_key: HashMap<Id, (Vec<Id>, Option<TransportError>)>,
     /// The parts that went out before an operator's retry, with their refs. The state that the failed
     /// run left may send the handler another way, so these are known by what they say.
-    before_retry: Vec<(Content, Id)>,
+    before_retry: Vec<(Content, Option<Id>)>,
+    /// The sends from before the retry that were found still queued, and so have no ref there.
+    still_queued: HashSet<Id>,
 }
 
 impl EarlierSends {
     pub(super) fn new(Sealed { number, retries, .. }: &Sealed) -> Self {
-        let (by_key, before_retry) = Default::default();
+        let (by_key, before_retry, still_queued) = Default::default();
         let run = format!("{number}.{retries}.");
-        Self { turn: *number, run, read_through: *number, by_key, before_retry }
+        Self { turn: *number, run, read_through: *number, by_key, before_retry, still_queued }
     }
 
     async fn catch_up(&mut self, attempt: &Attempt) -> Result<(), StoreError> {
@@ -66,7 +68,9 @@ impl EarlierSends {
         match (entry.status, key.starts_with(&self.run)) {
             (Status::Failed(error), true) => self.by_key.entry(key).or_default().1 = Some(error),
             (Status::Sent, true) => self.by_key.entry(key).or_default().0.push(id),
-            (Status::Sent, false) => self.before_retry.push((without_file(content), id)),
+            (Status::Sent, false) if !self.still_queued.contains(&key) => {
+                self.before_retry.push((without_file(content), Some(id)));
+            }
             _ => {}
         }
     }
@@ -77,6 +81,16 @@ impl EarlierSends {
         self.catch_up(attempt).await?;
         let locked = attempt.chat.lock(&attempt.engine).await?;
         self.catch_up(attempt).await?;
+        let queued = locked.outbox().iter().filter(|(_, part)| part.turn == Some(self.turn));
+        let unseen: Vec<_> = (queued.map(|(_, part)| &part.outbound))
+            .filter(|part| {
+                !part.key.starts_with(&self.run) && !self.still_queued.contains(&part.key)
+            })
+            .collect();
+        self.still_queued.extend(unseen.iter().map(|part| part.key.clone()));
+        self.before_retry
+            .extend(unseen.iter().map(|part| (without_file(part.content.clone()), None)));
+
         let earlier = self.by_key.remove(key);
         if locked.outbox().iter().any(|(_, queued)| queued.outbound.key == *key) {
             return Ok(Some(locked.ticket(key, earlier.unwrap_or_default().0)));
@@ -87,8 +101,8 @@ impl EarlierSends {
         }))
     }
 
-    /// Takes out the parts that went out before a retry, and returns their refs.
-    fn skip_repeats(&mut self, outgoing: &mut Outgoing) -> Vec<Id> {
+    /// Takes out the parts that went out before a retry, and says what became of them.
+    fn skip_repeats(&mut self, outgoing: &mut Outgoing) -> Delivery {
         let mut sent = Vec::new();
         outgoing.parts.retain(|part| {
             let content = without_file(part.content.clone());
@@ -96,7 +110,7 @@ impl EarlierSends {
             sent.extend(repeat.map(|index| self.before_retry.remove(index).1));
             repeat.is_none()
         });
-        sent
+        sent.into_iter().collect::<Option<_>>().map_or(Delivery::Queued, Delivery::Sent)
     }
 }
 
@@ -138,8 +152,8 @@ impl Attempt {
             return Ok(Ticket::Done(Ok(Delivery::Stopped)));
         };
         let repeats = earlier.as_mut().map(|earlier| earlier.skip_repeats(&mut outgoing));
-        if outgoing.parts.is_empty() {
-            return Ok(Ticket::Done(Ok(Delivery::Sent(repeats.unwrap_or_default()))));
+        if let Some(delivery) = repeats.filter(|_| outgoing.parts.is_empty()) {
+            return Ok(Ticket::Done(Ok(delivery)));
         }
         match self.record(|locked| locked.enqueue(&outgoing)).await {
             Ok(queued) => Ok(queued.unwrap_or(Ticket::Done(Ok(Delivery::Duplicate)))),

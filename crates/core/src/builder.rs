@@ -129,8 +129,8 @@ impl<S: Send + Sync + 'static> Builder<S> {
         self
     }
 
-    /// Runs after every turn that was not ignored, stopped or failed, whether or not it was consumed.
-    /// Its own error becomes an error event and does not fail the turn.
+    /// Runs after every turn that was not ignored, stopped or failed, whether or not it was
+    /// consumed. Its own error becomes an error event and does not fail the turn.
     pub fn after<F, Fut>(mut self, hook: F) -> Self
     where
         F: FnOnce(Ctx<S>) -> Fut + Clone + Send + Sync + 'static,
@@ -153,7 +153,8 @@ impl<S: Send + Sync + 'static> Builder<S> {
         self
     }
 
-    /// Sees each send once, whole, before it is split. It returns what to send, or `None` to stop it.
+    /// Sees each send once, whole, before it is split. It returns what to send, or `None` to stop
+    /// it.
     pub fn before_send<F, Fut>(mut self, hook: F) -> Self
     where
         F: FnOnce(ChatKey, Content) -> Fut + Clone + Send + Sync + 'static,
@@ -189,8 +190,8 @@ impl<S: Send + Sync + 'static> Builder<S> {
 
     /// Listens to every [`Event`].
     ///
-    /// Each call is a task of its own, so a listener delays nothing and may see events out of order.
-    /// It runs at most once: a crash can lose an event. Its errors are logged.
+    /// Each call is a task of its own, so a listener delays nothing and may see events out of
+    /// order. It runs at most once: a crash can lose an event. Its errors are logged.
     pub fn on_event<F, Fut>(mut self, listener: F) -> Self
     where
         F: FnOnce(Bot, Event) -> Fut + Clone + Send + Sync + 'static,

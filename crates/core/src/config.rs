@@ -96,8 +96,8 @@ macro_rules! settings {
 
 settings! {
     durations {
-        /// How long a sender has to be quiet before their turn starts (2 s). With zero, every message
-        /// is a turn of its own and nothing gives way.
+        /// How long a sender has to be quiet before their turn starts (2 s). With zero, every
+        /// message is a turn of its own and nothing gives way.
         quiet_window: Duration = secs(2),
         /// When a sender who never goes quiet is cut off, counted from their oldest unread message
         /// or the last give-way (10 s, or the quiet window if that is longer).
@@ -138,8 +138,8 @@ settings! {
         plan_retries: u32 = 2,
         /// How many crashes make an unfinished turn a dead letter (5).
         max_crashes: u32 = 5,
-        /// The most unread messages from one sender in one chat (1,000). More are stored as overflow
-        /// and not answered.
+        /// The most unread messages from one sender in one chat (1,000). More are stored as
+        /// overflow and not answered.
         max_unread: usize = 1000,
         /// The most unread messages in all (100,000). Past it, platforms are told to try later.
         max_backlog: usize = 100_000,
@@ -151,8 +151,8 @@ settings! {
         max_download_bytes: usize = 20 << 20,
         /// Whether redelivered events are dropped (yes).
         dedupe: bool = true,
-        /// Whether an inbound message that has the ref of a recent send is dropped (no). This is for
-        /// platforms that echo the bot's messages without marking them.
+        /// Whether an inbound message that has the ref of a recent send is dropped (no). This is
+        /// for platforms that echo the bot's messages without marking them.
         echo_filter: bool = false,
         /// How many refs the echo filter remembers (1,000).
         echo_capacity: usize = 1000,
@@ -167,14 +167,14 @@ settings! {
         serve_metrics: bool = false,
     }
     texts {
-        /// The address to serve on, such as `0.0.0.0:8080`. Without one, [`Bot::run`](crate::Bot::run)
-        /// uses `127.0.0.1:8080` if a transport needs HTTP, and [`Bot::start`](crate::Bot::start)
-        /// serves nothing.
+        /// The address to serve on, such as `0.0.0.0:8080`. Without one,
+        /// [`Bot::run`](crate::Bot::run) uses `127.0.0.1:8080` if a transport needs HTTP, and
+        /// [`Bot::start`](crate::Bot::start) serves nothing.
         listen: Option<String> = None,
         /// What a command starts with (`/`).
         command_prefix: String = "/".to_owned(),
-        /// What the user is told when their turn fails before it has sent anything. If this is empty
-        /// they are told nothing.
+        /// What the user is told when their turn fails before it has sent anything. If this is
+        /// empty they are told nothing.
         apology: String = "Sorry, something went wrong. Please try again.".to_owned(),
     }
 }

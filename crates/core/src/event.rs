@@ -93,7 +93,8 @@ pub enum Event {
 pub struct TurnRecord {
     /// Its [id](crate::Turn::id).
     pub id: Id,
-    /// Its number in the chat, which its transcript rows carry as [`Entry::turn`](crate::Entry::turn).
+    /// Its number in the chat, which its transcript rows carry as
+    /// [`Entry::turn`](crate::Entry::turn).
     pub number: u64,
     /// Its chat.
     pub chat: ChatKey,

@@ -18,8 +18,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! Start at [`Builder`] for what a bot answers, [`Turn`] and [`Ctx`] for what a handler can read and
-//! do, [`Config`] for the settings, and [`Bot`] for what can be done from outside a turn.
+//! Start at [`Builder`] for what a bot answers, [`Turn`] and [`Ctx`] for what a handler can read
+//! and do, [`Config`] for the settings, and [`Bot`] for what can be done from outside a turn.
 
 mod bot;
 mod builder;

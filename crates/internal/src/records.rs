@@ -1,8 +1,8 @@
 //! What the engine stores, by [`Kind`](botmesh_spi::store::Kind). Transcript rows are the SPI's
 //! [`Entry`](botmesh_spi::Entry), and receipts its [`Progress`](botmesh_spi::Progress).
 //!
-//! The JSON of these types is the stored format. A new field needs a default; any other change needs
-//! a new [`FORMAT`] and a migration.
+//! The JSON of these types is the stored format. A new field needs a default; any other change
+//! needs a new [`FORMAT`] and a migration.
 
 use std::sync::Arc;
 
@@ -71,7 +71,8 @@ pub struct Head {
     /// The numbered menus that wait for an answer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub menus: Vec<Arc<Menu>>,
-    /// Names the last write of a turn or a delivery, so that one whose answer was lost can be found.
+    /// Names the last write of a turn or a delivery, so that one whose answer was lost can be
+    /// found.
     pub stamp: u64,
 }
 

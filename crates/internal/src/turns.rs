@@ -1,9 +1,9 @@
 //! Which unread messages make the next turn, and when it starts.
 //!
-//! This is a plain state machine: it is told the time and does no I/O. The driver feeds an [`Inbox`]
-//! with messages and typing signals and asks for what is [`next`](Inbox::next). While it works on a
-//! [`Claim`] the messages stay unread, and it asks for a [`Verdict`] whenever something has come in.
-//! It ends the attempt with [`take`](Inbox::take) or [`give_way`](Inbox::give_way).
+//! This is a plain state machine: it is told the time and does no I/O. The driver feeds an
+//! [`Inbox`] with messages and typing signals and asks for what is [`next`](Inbox::next). While it
+//! works on a [`Claim`] the messages stay unread, and it asks for a [`Verdict`] whenever something
+//! has come in. It ends the attempt with [`take`](Inbox::take) or [`give_way`](Inbox::give_way).
 
 use std::{
     collections::{BTreeSet, VecDeque},

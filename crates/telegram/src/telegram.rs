@@ -26,7 +26,8 @@ use crate::{
 
 /// One Telegram bot. It polls for updates unless it is given a [`Webhook`].
 ///
-/// Clones are handles to the same bot: configure it, keep a clone, and give the other to the engine.
+/// Clones are handles to the same bot: configure it, keep a clone, and give the other to the
+/// engine.
 #[derive(Clone)]
 pub struct Telegram {
     api: Arc<Api>,

@@ -1,5 +1,5 @@
-//! The checks behind [`store_conformance!`](crate::store_conformance). Each takes an empty store, and
-//! panics if the store breaks the contract.
+//! The checks behind [`store_conformance!`](crate::store_conformance). Each takes an empty store,
+//! and panics if the store breaks the contract.
 
 use botmesh_core::{Bot, Config, Ctx};
 use botmesh_spi::{
@@ -12,8 +12,8 @@ use crate::TestBot;
 
 /// Defines a `#[tokio::test]` for each check of the store contract.
 ///
-/// The expression is evaluated in each test, may `.await`, and gives an empty store and anything that
-/// has to outlive it, such as a temporary folder.
+/// The expression is evaluated in each test, may `.await`, and gives an empty store and anything
+/// that has to outlive it, such as a temporary folder.
 ///
 /// ```
 /// mod conformance {

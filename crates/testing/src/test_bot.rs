@@ -9,9 +9,9 @@ use crate::{MockTransport, Peer, peer::Script};
 
 /// The real engine on a [`MockTransport`].
 ///
-/// Use it in a `#[tokio::test(start_paused = true)]` with the memory store, and time jumps to whatever
-/// happens next. A store that does real I/O needs a clock that runs. Its methods panic instead of
-/// returning errors.
+/// Use it in a `#[tokio::test(start_paused = true)]` with the memory store, and time jumps to
+/// whatever happens next. A store that does real I/O needs a clock that runs. Its methods panic
+/// instead of returning errors.
 #[derive(Debug)]
 pub struct TestBot {
     bot: Bot,

@@ -1,5 +1,5 @@
-//! The bot that end-to-end tests and benchmarks drive. It is an ordinary application, set up from the
-//! environment; its README lists the variables and what it answers.
+//! The bot that end-to-end tests and benchmarks drive. It is an ordinary application, set up from
+//! the environment; its README lists the variables and what it answers.
 
 mod answers;
 mod environment;

@@ -26,7 +26,8 @@ impl Running {
         is_durable: bool,
     ) -> anyhow::Result<Self> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
-        // Beside the binary, as the system's temporary folder may be in memory, where fsync is free.
+        // Beside the binary, as the system's temporary folder may be in memory, where fsync is
+        // free.
         let data = tempfile::tempdir_in(binary.parent().context("the binary has no folder")?)?;
         let sqlite = format!("sqlite://{}", data.path().join("bench.db").display());
         let child = Command::new("taskset")

@@ -25,8 +25,8 @@ impl From<ChatKey> for Subject {
     }
 }
 
-/// The access lists. They are stored, and can be changed whether or not the bot is running. An entry
-/// covers every id that its user or chat is known by, and is removed by the id that added it.
+/// The access lists. They are stored, and can be changed whether or not the bot is running. An
+/// entry covers every id that its user or chat is known by, and is removed by the id that added it.
 impl Bot {
     /// Drops everything from a user or a chat, unstored and unanswered. This beats the allow list.
     pub async fn block(&self, subject: impl Into<Subject>) -> Result<(), Error> {

@@ -22,8 +22,8 @@ const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 const READY_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Bot {
-    /// Starts the bot, and stops it again on Ctrl-C or SIGTERM. A second signal cuts the stop short.
-    /// It also returns if something else stops the bot.
+    /// Starts the bot, and stops it again on Ctrl-C or SIGTERM. A second signal cuts the stop
+    /// short. It also returns if something else stops the bot.
     pub async fn run(&self) -> Result<(), Error> {
         let mut signals = Signals::new().map_err(Error::Signals)?;
         let needs_http = self.0.endpoints.has_transports();
@@ -81,8 +81,8 @@ impl Bot {
         Ok(())
     }
 
-    /// Closes intake, gives running turns [time](crate::Config::stop_grace) to finish, and stops the
-    /// transports. The bot can then start again.
+    /// Closes intake, gives running turns [time](crate::Config::stop_grace) to finish, and stops
+    /// the transports. The bot can then start again.
     ///
     /// Unread messages and queued sends wait in a durable store. With the memory store they are
     /// answered and sent first. Once begun, the stop goes on even if this future is dropped.
@@ -90,8 +90,8 @@ impl Bot {
         self.shut_down(true).await;
     }
 
-    /// Stops at once, as if the process had been killed: running turns and sends are dropped where they
-    /// are, and listeners are not told.
+    /// Stops at once, as if the process had been killed: running turns and sends are dropped where
+    /// they are, and listeners are not told.
     pub async fn abort(&self) {
         self.shut_down(false).await;
     }

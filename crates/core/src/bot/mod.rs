@@ -114,8 +114,8 @@ impl Bot {
         Ok(transcript::page(&*self.0.store, chat, Page::Before(before), limit).await?)
     }
 
-    /// The newest `limit` finished turns of a chat, oldest first. For the page before that, pass the
-    /// first one's `number` as `before`.
+    /// The newest `limit` finished turns of a chat, oldest first. For the page before that, pass
+    /// the first one's `number` as `before`.
     pub async fn turns(
         &self,
         chat: &ChatKey,

@@ -10,11 +10,11 @@ use crate::{Bot, Delivery, Draft, Outcome, SendError, engine::Space};
 
 /// A [`Turn`], and the means to answer it.
 ///
-/// Sends, [`once`](Self::once) and updates are *effects*, and their outcomes are stored. After a crash
-/// the handler runs again from its start, and each effect that had finished returns its stored outcome
-/// without being done again. A `once` is known by its name, an update by its key, and a send by its
-/// place among the handler's sends. So a handler should send in the same order each time, and put
-/// anything else that must not repeat in `once`.
+/// Sends, [`once`](Self::once) and updates are *effects*, and their outcomes are stored. After a
+/// crash the handler runs again from its start, and each effect that had finished returns its
+/// stored outcome without being done again. A `once` is known by its name, an update by its key,
+/// and a send by its place among the handler's sends. So a handler should send in the same order
+/// each time, and put anything else that must not repeat in `once`.
 pub struct Ctx<S = ()>(Turn<S>);
 
 impl<S> Ctx<S> {
@@ -22,8 +22,8 @@ impl<S> Ctx<S> {
         Self(Turn::new(view, state))
     }
 
-    /// Sends to the turn's chat: a string, [`Markdown`](crate::Markdown), [`Buttons`](crate::Buttons),
-    /// [`Media`](crate::Media), any other [`Content`], or a [`Draft`].
+    /// Sends to the turn's chat: a string, [`Markdown`](crate::Markdown),
+    /// [`Buttons`](crate::Buttons), [`Media`](crate::Media), any other [`Content`], or a [`Draft`].
     ///
     /// It resolves once the platform has accepted or refused it, or as [`Delivery::Queued`] if that
     /// takes long. Dropping the future once it has been polled does not stop the send.
@@ -75,11 +75,11 @@ impl<S> Ctx<S> {
     }
 
     /// Does outside work, and stores its result so that it is not done again when the turn resumes
-    /// after a crash or is retried. An error comes back after a crash as its message, and an operator's
-    /// retry does that work again unless a later `once` succeeded.
+    /// after a crash or is retried. An error comes back after a crash as its message, and an
+    /// operator's retry does that work again unless a later `once` succeeded.
     ///
-    /// The work can still repeat if the process dies while it is under way. Where that matters, pass
-    /// the turn's [id](Turn::id) to the other system as an idempotency key.
+    /// The work can still repeat if the process dies while it is under way. Where that matters,
+    /// pass the turn's [id](Turn::id) to the other system as an idempotency key.
     ///
     /// ```
     /// # use botmesh_core::prelude::*;

@@ -26,8 +26,8 @@ impl<S> Turn<S> {
         Self { view, state }
     }
 
-    /// The texts and captions of its messages, joined by line breaks, as the before hooks left them.
-    /// For a tap, the button's label if the platform gives it.
+    /// The texts and captions of its messages, joined by line breaks, as the before hooks left
+    /// them. For a tap, the button's label if the platform gives it.
     pub fn text(&self) -> &str {
         &self.view.text
     }
@@ -72,8 +72,8 @@ impl<S> Turn<S> {
         Some(regex.captures(self.view.trigger_text())?.get(group)?.as_str())
     }
 
-    /// Its id: 22 hex digits that no other turn has. It stays the same after a crash or a retry, so it serves as
-    /// an idempotency key for the application's own calls.
+    /// Its id: 22 hex digits that no other turn has. It stays the same after a crash or a retry, so
+    /// it serves as an idempotency key for the application's own calls.
     pub fn id(&self) -> &str {
         &self.view.attempt.id
     }

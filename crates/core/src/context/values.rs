@@ -35,8 +35,8 @@ impl<'a> ValuesMut<'a> {
         Self(Values::new(view, space))
     }
 
-    /// Sets a value. It is stored when the turn ends, together with the fact that it ended, and also
-    /// if it fails.
+    /// Sets a value. It is stored when the turn ends, together with the fact that it ended, and
+    /// also if it fails.
     pub fn set<T: Serialize + ?Sized>(self, key: &str, value: &T) -> Result<(), Error> {
         self.view.attempt.set(self.space, key, Some(encode(key, value)?))
     }

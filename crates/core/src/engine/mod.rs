@@ -1,9 +1,9 @@
 //! A running bot.
 //!
 //! [`intake`] stores what transports hand over. Each [`chat`] that has work gets two tasks: a lane
-//! that runs its [`turn`]s, and a courier that empties its [`outbox`]. All three change the chat the
-//! same way, by a batch that is conditional on the version of its head. The [`sweeper`] finds work
-//! that nothing in this process knows of.
+//! that runs its [`turn`]s, and a courier that empties its [`outbox`]. All three change the chat
+//! the same way, by a batch that is conditional on the version of its head. The [`sweeper`] finds
+//! work that nothing in this process knows of.
 
 mod access;
 mod channel;

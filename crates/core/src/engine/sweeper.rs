@@ -1,7 +1,7 @@
 //! Finds work by its due time, and deletes what has expired.
 //!
-//! A chat that this process changes starts its own workers. This is how it learns of the rest: what an
-//! earlier process left, and writes that landed after their caller had gone.
+//! A chat that this process changes starts its own workers. This is how it learns of the rest: what
+//! an earlier process left, and writes that landed after their caller had gone.
 
 use std::{
     sync::{Arc, atomic::Ordering::Relaxed},

@@ -64,8 +64,8 @@ where
 
 /// The first half of a handler that gives way to newer input.
 ///
-/// The plan reads the [`Turn`] and returns a value for the [`act`](Plan::act). It has no way to send
-/// or write. If the sender adds to their turn first, **its future is dropped** wherever it is
+/// The plan reads the [`Turn`] and returns a value for the [`act`](Plan::act). It has no way to
+/// send or write. If the sender adds to their turn first, **its future is dropped** wherever it is
 /// waiting, and it runs again later with all their messages. If it fails it is tried again. So it
 /// should change nothing in the outside world.
 ///

@@ -36,8 +36,8 @@ pub(crate) struct Route {
     pub(crate) action: Action,
 }
 
-/// Routes are referred to by their place in `all`, so sorting those numbers gives the order in which
-/// to try them.
+/// Routes are referred to by their place in `all`, so sorting those numbers gives the order in
+/// which to try them.
 pub(crate) struct Routes {
     all: Vec<Arc<Route>>,
     prefix: String,

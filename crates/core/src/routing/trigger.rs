@@ -10,8 +10,8 @@ use crate::Turn;
 
 /// What a turn has to be like for a handler to get it. See [`Builder::when`](crate::Builder::when).
 ///
-/// A text or an array of texts converts into [`equals`](Self::equals), a [`MessageKind`] or an array
-/// of them into [`kinds`](Self::kinds), and a [`Regex`] into [`regex`](Self::regex).
+/// A text or an array of texts converts into [`equals`](Self::equals), a [`MessageKind`] or an
+/// array of them into [`kinds`](Self::kinds), and a [`Regex`] into [`regex`](Self::regex).
 ///
 /// When several match, they are tried in the order of the constructors below, and otherwise in the
 /// order in which they were added. Literal text is compared without regard to letter case, accents

@@ -1,7 +1,7 @@
 //! The bot's own listening socket.
 //!
-//! This drives hyper itself because `axum::serve` puts no limit on how long a client may take over its
-//! headers, and cannot close the connections that it has accepted.
+//! This drives hyper itself because `axum::serve` puts no limit on how long a client may take over
+//! its headers, and cannot close the connections that it has accepted.
 
 use std::{convert::Infallible, net::SocketAddr, time::Duration};
 

@@ -4,9 +4,9 @@ use tokio::{runtime::Handle, sync::Semaphore};
 
 const PLACES: usize = 8;
 
-/// Without this, a flood is read to its end before any reply is finished, and by then every turn has
-/// left the processor's cache. It makes nobody wait for I/O: a place is held for one round of the
-/// scheduler.
+/// Without this, a flood is read to its end before any reply is finished, and by then every turn
+/// has left the processor's cache. It makes nobody wait for I/O: a place is held for one round of
+/// the scheduler.
 pub(crate) struct Turnstile(Semaphore);
 
 impl Default for Turnstile {

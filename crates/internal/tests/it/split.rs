@@ -75,7 +75,8 @@ proptest! {
             prop_assert!(unit.measure(&part.plain) <= limit);
             prop_assert!(!part.plain.trim().is_empty());
         }
-        // The parts follow one another in the text, grapheme for grapheme, skipping only white space.
+        // The parts follow one another in the text, grapheme for grapheme, skipping only white
+        // space.
         let mut graphemes = text.plain.graphemes(true);
         for grapheme in parts.iter().flat_map(|part| part.plain.graphemes(true)) {
             prop_assert_eq!(graphemes.find(|it| *it == grapheme || !it.trim().is_empty()), Some(grapheme));

@@ -58,7 +58,8 @@ impl Body {
         }
         let json = self.to_json()?;
         let mut reader = serde_json::Deserializer::from_str(&json);
-        // What was written has to be readable, and a record nests deeper than the JSON that it holds.
+        // What was written has to be readable, and a record nests deeper than the JSON that it
+        // holds.
         reader.disable_recursion_limit();
         // serde's own message may quote the value, which may be what a user wrote.
         T::deserialize(&mut reader).map_err(|error| {

@@ -1,5 +1,5 @@
-//! These types are stored as JSON. What a release wrote has to read back whole in every later one, so
-//! lines are added here and never changed.
+//! These types are stored as JSON. What a release wrote has to read back whole in every later one,
+//! so lines are added here and never changed.
 
 use botmesh_spi::{Content, Entry, Message, Part, Progress, Status};
 use serde::{Serialize, de::DeserializeOwned};

@@ -37,8 +37,8 @@ pub struct SqliteStore {
 }
 
 impl SqliteStore {
-    /// Opens the file, creating and migrating it as needed. It is refused if another bot has it open,
-    /// or if a later version of botmesh has migrated it.
+    /// Opens the file, creating and migrating it as needed. It is refused if another bot has it
+    /// open, or if a later version of botmesh has migrated it.
     pub async fn open(path: impl AsRef<Path>) -> Result<Self, OpenError> {
         Self::open_named(path, "default").await
     }

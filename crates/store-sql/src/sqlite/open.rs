@@ -74,6 +74,8 @@ pub(super) async fn open(path: &Path, bot: &str) -> Result<(SqliteConnection, Fi
         .pragma("cache_size", "-16384")
         // A long log lets each checkpoint write a busy page once instead of many times.
         .pragma("wal_autocheckpoint", "16384")
+        // A statement with many rows journals the pages that it changes, by default to a file.
+        .pragma("temp_store", "memory")
         .row_buffer_size(1024)
         .disable_statement_logging();
     let mut connection = options.connect().await.map_err(|error| unusable(error.into()))?;

@@ -77,8 +77,8 @@ impl Bulk {
     }
 }
 
-/// How many of `left` items go in the next statement. There are few sizes, so that all the statements
-/// stay prepared, and up to eight items always take just one.
+/// How many of `left` items go in the next statement. There are few sizes, so that all the
+/// statements stay prepared, and up to eight items always take just one.
 fn statement_size(left: usize) -> usize {
     if left <= 8 { left } else { CHUNK.min(1 << left.ilog2()) }
 }

@@ -48,8 +48,8 @@ pub(crate) const UPDATE_KINDS: &[&str] = &[
 /// use botmesh_telegram::{Decoded, Decoder};
 ///
 /// let update = br#"{"update_id":1,"message":{"message_id":5,"chat":{"id":7},"text":"hi"}}"#;
-/// let Decoded::Events(events) = Decoder::new(Account::new("42")).decode(update)? else { panic!() };
-/// assert!(matches!(&events[0].kind, EventKind::Message(message) if message.text == "hi"));
+/// let Decoded::Events(events) = Decoder::new(Account::new("42")).decode(update)? else { panic!()
+/// }; assert!(matches!(&events[0].kind, EventKind::Message(message) if message.text == "hi"));
 /// # Ok::<(), botmesh_telegram::Unreadable>(())
 /// ```
 #[derive(Clone, Debug)]

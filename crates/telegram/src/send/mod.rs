@@ -64,7 +64,8 @@ pub(crate) async fn send(
                 as_caption = true;
             }
             Err(failure) if failure.says("message is not modified") => break Posted::default(),
-            // Here a 404 is likelier a misspelt method than a bad token, and must not pause the bot.
+            // Here a 404 is likelier a misspelt method than a bad token, and must not pause the
+            // bot.
             Err(Failure { code: Some(404), .. }) if matches!(content, Content::Native(_)) => {
                 let detail = "Telegram does not know the native payload's method";
                 return Err(TransportError::permanent(Refusal::Unsupported, detail));

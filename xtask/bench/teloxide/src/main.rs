@@ -1,4 +1,5 @@
-//! An echo bot on teloxide's dispatcher and webhook, with refbot's allocator, runtime and variables.
+//! An echo bot on teloxide's dispatcher and webhook, with refbot's allocator, runtime and
+//! variables.
 
 use std::{env::var, error::Error};
 

@@ -78,8 +78,8 @@ impl<'e> Locked<'e> {
                 break (head, Vec::new(), VecDeque::new());
             }
             let (unread, outbox) = self.read_queues().await?;
-            // Some decisions, such as to give way, write nothing and so are never checked. They need
-            // a head and queues that were true at one moment.
+            // Some decisions, such as to give way, write nothing and so are never checked. They
+            // need a head and queues that were true at one moment.
             let earlier = std::mem::replace(&mut record, read_head().await?);
             if version(&earlier) == version(&record) {
                 break (head, unread, outbox);
@@ -250,7 +250,8 @@ impl<'e> Locked<'e> {
         }
     }
 
-    /// A worker calls this as it exits. Doing so under the lock means that new work starts a new one.
+    /// A worker calls this as it exits. Doing so under the lock means that new work starts a new
+    /// one.
     pub(in crate::engine) fn dismiss(self, worker: Worker) {
         self.chat.workers.lock()[worker as usize] = None;
     }

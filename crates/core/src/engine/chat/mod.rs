@@ -1,7 +1,7 @@
 //! A chat as this process holds it: a copy of its stored state, and the tasks that work on it.
 //!
-//! The copy is only a cache. Every write is conditional on the version of the chat's head, so a stale
-//! copy can never be committed; it is read again and the change is made afresh.
+//! The copy is only a cache. Every write is conditional on the version of the chat's head, so a
+//! stale copy can never be committed; it is read again and the change is made afresh.
 
 mod locked;
 mod registry;

@@ -49,7 +49,8 @@ impl Chats {
 }
 
 impl Registry {
-    /// Now and then, removes the chats that nobody holds and that were not used since the last time.
+    /// Now and then, removes the chats that nobody holds and that were not used since the last
+    /// time.
     fn evict(&mut self) -> Vec<Arc<Chat>> {
         if self.chats.len() < self.evict_at {
             return Vec::new();

@@ -83,8 +83,8 @@ impl State {
         self.version.is_some()
     }
 
-    /// The copy, to change. Unless a commit follows and succeeds, the next lock reads it again, which
-    /// is how a change is rolled back and why any future here may be dropped.
+    /// The copy, to change. Unless a commit follows and succeeds, the next lock reads it again,
+    /// which is how a change is rolled back and why any future here may be dropped.
     pub(in crate::engine) fn edit(&mut self) -> &mut Stored {
         self.is_fresh = false;
         &mut self.stored

@@ -1,5 +1,5 @@
-//! The ids that a chat has seen. Each is written with what it names and required to be absent, which
-//! makes dedupe atomic with the write.
+//! The ids that a chat has seen. Each is written with what it names and required to be absent,
+//! which makes dedupe atomic with the write.
 
 use botmesh_spi::{
     Event, EventKind, Id,
@@ -34,7 +34,8 @@ impl Locked<'_> {
         self.note(space, id, seq);
     }
 
-    /// Looks a message up. A rejected commit says the same, but then the whole chat has to be read again.
+    /// Looks a message up. A rejected commit says the same, but then the whole chat has to be read
+    /// again.
     pub(super) async fn has_seen(&self, event: &Event) -> Result<bool, StoreError> {
         let EventKind::Message(message) = &event.kind else { return Ok(false) };
         let key = key(self.owner(), MESSAGE, &message.id);

@@ -23,8 +23,8 @@ pub(in crate::engine) struct Gate {
 struct State {
     bucket: Bucket,
     closed_until: Timestamp,
-    /// While the account is unavailable, how many sends have been let through to find out whether it
-    /// still is.
+    /// While the account is unavailable, how many sends have been let through to find out whether
+    /// it still is.
     probes: Option<u32>,
 }
 

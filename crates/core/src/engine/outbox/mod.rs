@@ -1,4 +1,5 @@
-//! Sending. Every send is stored in its chat's outbox first, and the [`courier`] delivers from there.
+//! Sending. Every send is stored in its chat's outbox first, and the [`courier`] delivers from
+//! there.
 
 mod courier;
 mod gate;

@@ -108,7 +108,8 @@ impl Parcel<'_> {
                 .await;
         }
         *chat.delivered.lock() = Some((self.seq, transcribe(outbound, &sent)));
-        // A turn that has its answer mostly writes again at once, and that write will record this too.
+        // A turn that has its answer mostly writes again at once, and that write will record this
+        // too.
         let rides_along =
             self.is_last && turn.is_some() && chat.waiters.is_waiting_for(&outbound.key);
         if !rides_along {

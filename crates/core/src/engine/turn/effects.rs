@@ -12,8 +12,8 @@ use super::Attempt;
 use crate::{Error, Outcome, engine::read};
 
 tokio::task_local! {
-    /// The key of the `once` whose work is being polled. A replay skips that work, so the effects in
-    /// it are counted apart from those around it.
+    /// The key of the `once` whose work is being polled. A replay skips that work, so the effects
+    /// in it are counted apart from those around it.
     static WITHIN: Id;
 }
 
@@ -104,7 +104,8 @@ impl Attempt {
             let write =
                 |(_, name): &(Id, Id)| Some((name.clone(), progress.writes.get(name)?.clone()));
             Effect::Once {
-                // The handler may go on to tell the user of a failure. A replay must not make that untrue.
+                // The handler may go on to tell the user of a failure. A replay must not make that
+                // untrue.
                 result: result.clone().map_err(|failure| failure.to_string()),
                 order: progress.recorded.len(),
                 retries: progress.record.retries,

@@ -17,10 +17,12 @@ impl Attempt {
         self.engine.bot.guard_excusing(call, || self.chat.troubled_at() + STORE_RETRY_MAX).await
     }
 
-    /// Does work that takes a lock, on a handler's behalf. Returns `None` if the bot is halted first.
+    /// Does work that takes a lock, on a handler's behalf. Returns `None` if the bot is halted
+    /// first.
     ///
-    /// A handler may stop polling a future and keep it, as `select!` on a reference does, and the lock
-    /// would then be held until it timed out. So work that has to wait goes on in a task of its own.
+    /// A handler may stop polling a future and keep it, as `select!` on a reference does, and the
+    /// lock would then be held until it timed out. So work that has to wait goes on in a task of
+    /// its own.
     pub(super) async fn detached<T: Send + 'static>(
         &self,
         mut work: BoxFuture<'static, T>,
@@ -68,13 +70,13 @@ impl Attempt {
         if let Some(interval) = self.chat.account.channel.capabilities.typing
             && settings.auto_typing
         {
+            let has_sent = || self.progress.lock().tried_to_send;
             let mut delay = settings.typing_after;
-            loop {
+            while !has_sent() {
                 tokio::time::sleep(std::mem::replace(&mut delay, interval)).await;
-                if self.progress.lock().tried_to_send {
-                    break;
+                if !has_sent() {
+                    Box::pin(self.show_typing()).await;
                 }
-                Box::pin(self.show_typing()).await;
             }
         }
         std::future::pending().await

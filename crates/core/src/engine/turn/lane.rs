@@ -83,8 +83,8 @@ impl Lane<'_> {
         (self.slot, self.quarantine) = (None, None);
     }
 
-    /// Makes one attempt, or else does one thing that has to come first. A turn's messages are chosen
-    /// when it starts, so after any wait the caller looks again.
+    /// Makes one attempt, or else does one thing that has to come first. A turn's messages are
+    /// chosen when it starts, so after any wait the caller looks again.
     async fn work(&mut self, mut locked: Locked<'_>, work: Work) {
         let (engine, chat) = (self.engine, self.chat);
         let number = match &work {

@@ -1,5 +1,5 @@
-//! Running a chat's turns. The [`lane`] decides when; the pipeline takes one [`Attempt`] through the
-//! hooks and handlers.
+//! Running a chat's turns. The [`lane`] decides when; the pipeline takes one [`Attempt`] through
+//! the hooks and handlers.
 
 mod attempt;
 mod effects;

@@ -155,8 +155,8 @@ async fn route(view: &mut View) -> Result<(Ending, Id), Halt> {
     Ok(consumer.map_or((Ending::Unconsumed, Id::EMPTY), |name| (Ending::Consumed, name)))
 }
 
-/// The one fragment that may act alone: an older one may have been taken back. After a rewrite it is
-/// found by its lines, unless the hook changed how many there are.
+/// The one fragment that may act alone: an older one may have been taken back. After a rewrite it
+/// is found by its lines, unless the hook changed how many there are.
 fn newest_fragment<'a>(view: &'a View, original: &str) -> Option<&'a str> {
     let newest = &view.attempt.newest().message.text;
     let lines = |text: &str| text.split('\n').count();

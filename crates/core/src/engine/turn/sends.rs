@@ -20,8 +20,8 @@ use crate::{
 
 /// What the transcript says of a turn's sends.
 ///
-/// A send needs no effect record. Its key names the turn and its place in it, and it is always either
-/// in the outbox or in the transcript.
+/// A send needs no effect record. Its key names the turn and its place in it, and it is always
+/// either in the outbox or in the transcript.
 pub(super) struct EarlierSends {
     turn: u64,
     /// What the keys of this run's sends start with.
@@ -30,8 +30,8 @@ pub(super) struct EarlierSends {
     read_through: u64,
     /// This run's, from before a crash: the refs of the parts sent, and any error.
     by_key: HashMap<Id, (Vec<Id>, Option<TransportError>)>,
-    /// The parts that went out before an operator's retry, with their refs. The state that the failed
-    /// run left may send the handler another way, so these are known by what they say.
+    /// The parts that went out before an operator's retry, with their refs. The state that the
+    /// failed run left may send the handler another way, so these are known by what they say.
     before_retry: Vec<(Content, Option<Id>)>,
     /// The sends from before the retry that were found still queued, and so have no ref there.
     still_queued: HashSet<Id>,

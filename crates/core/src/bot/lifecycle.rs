@@ -5,9 +5,9 @@ use std::time::Duration;
 use botmesh_internal::records::FORMAT;
 use botmesh_spi::{
     Id,
-    store::{Batch, Body, Key, Kind, Record, Store, Written},
+    store::{Body, Key, Kind, Record, Store},
 };
-use futures_util::future::join_all;
+use futures_util::future::{OptionFuture, join_all};
 use tokio::time::timeout;
 
 use crate::{
@@ -60,21 +60,19 @@ impl Bot {
         check_format(&*self.0.store).await?;
         self.0.access.load(&*self.0.store).await?;
         let engine = Engine::connect(self).await?;
-        if let Some(address) = address {
-            match Server::bind(address).await {
-                Ok((listener, bound)) => {
-                    *self.0.address.lock() = Some(bound);
-                    self.0.engine.store(Some(engine.clone()));
-                    *server = Some(Server::spawn(listener, self.clone()));
-                    tracing::info!(address = %bound, "listening");
-                }
-                Err(error) => {
-                    engine.disconnect().await;
-                    return Err(error);
-                }
+        let listener = match OptionFuture::from(address.map(Server::bind)).await.transpose() {
+            Ok(listener) => listener,
+            Err(error) => {
+                engine.disconnect().await;
+                return Err(error);
             }
-        }
+        };
+        *self.0.address.lock() = listener.as_ref().map(|(_, bound)| *bound);
         self.0.engine.store(Some(engine.clone()));
+        if let Some((listener, bound)) = listener {
+            *server = Some(Server::spawn(listener, self.clone()));
+            tracing::info!(address = %bound, "listening");
+        }
         engine.open();
         self.0.is_up.send_replace(true);
         self.emit(|| Event::Ready);
@@ -140,19 +138,9 @@ fn format_key() -> Key {
 
 /// Marks a new store with this version's format, and refuses one of a later version.
 async fn check_format(store: &dyn Store) -> Result<(), Error> {
-    loop {
-        match read::value::<u32>(store, format_key()).await? {
-            Some((found, _)) if found > FORMAT => {
-                return Err(Error::NewerData { found, known: FORMAT });
-            }
-            Some(_) => return Ok(()),
-            None => {}
-        }
-        let mut batch = Batch::default();
-        batch.expect(format_key(), None).put(Record::new(format_key(), Body::new(FORMAT)));
-        if store.write(batch).await? == Written::Applied {
-            return Ok(());
-        }
+    match read::value_or_put(store, Record::new(format_key(), Body::new(FORMAT))).await? {
+        found if found > FORMAT => Err(Error::NewerData { found, known: FORMAT }),
+        _ => Ok(()),
     }
 }
 

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use botmesh_spi::{
     Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Id, Note, TransportError,
-    store::{Batch, Body, Key, Kind, Record, StoreError, Written},
+    store::{Batch, Body, Key, Kind, Record, StoreError},
 };
 use bytes::Bytes;
 
@@ -42,10 +42,6 @@ impl EngineHost {
 
     fn record(&self, note: Note<'_>, value: Bytes) -> Record {
         note_record(&self.owner(note), note.name, Blob(value))
-    }
-
-    async fn write(&self, batch: Batch) -> Result<Written, HostError> {
-        self.bot.0.store.write(batch).await.map_err(logged)
     }
 }
 
@@ -97,7 +93,7 @@ impl Host for EngineHost {
             let expiry = lifetime.map(|lifetime| self.bot.0.clock.now() + lifetime);
             let mut batch = Batch::default();
             batch.put(self.record(note, value).due(expiry));
-            self.write(batch).await.map(drop)
+            self.bot.0.store.write(batch).await.map(drop).map_err(logged)
         })
     }
 
@@ -107,16 +103,8 @@ impl Host for EngineHost {
         value: Bytes,
     ) -> BoxFuture<'a, Result<Bytes, HostError>> {
         Box::pin(async move {
-            loop {
-                if let Some(saved) = self.load(note).await? {
-                    return Ok(saved);
-                }
-                let mut batch = Batch::default();
-                batch.expect(self.key(note), None).put(self.record(note, value.clone()));
-                if self.write(batch).await? == Written::Applied {
-                    return Ok(value);
-                }
-            }
+            let saved = read::value_or_put(&*self.bot.0.store, self.record(note, value)).await;
+            saved.map(|Blob(value)| value).map_err(logged)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use botmesh_spi::{
     Id,
-    store::{Key, Kind, Record, Scan, Store, StoreError},
+    store::{Batch, Key, Kind, Record, Scan, Store, StoreError, Written},
 };
 use serde::de::DeserializeOwned;
 
@@ -21,17 +21,30 @@ where
     record(store, key).await?.map(|record| Ok((record.body.read()?, record.version))).transpose()
 }
 
+/// The value at a record's key, which becomes that record if there is none. Racers all get one answer.
+pub(crate) async fn value_or_put<T>(store: &dyn Store, new: Record) -> Result<T, StoreError>
+where
+    T: DeserializeOwned + Clone + 'static,
+{
+    loop {
+        if let Some((found, _)) = value(store, new.key.clone()).await? {
+            return Ok(found);
+        }
+        let mut batch = Batch::default();
+        batch.expect(new.key.clone(), None).put(new.clone());
+        if store.write(batch).await? == Written::Applied {
+            return new.body.read();
+        }
+    }
+}
+
 /// All of an owner's records of one kind.
 pub(super) async fn all(
     store: &dyn Store,
     owner: &Id,
     kind: Kind,
 ) -> Result<Vec<Record>, StoreError> {
-    rest(store, Scan::new(owner, kind, PAGE)).await
-}
-
-/// Every page of a scan.
-pub(super) async fn rest(store: &dyn Store, mut scan: Scan) -> Result<Vec<Record>, StoreError> {
+    let mut scan = Scan::new(owner, kind, PAGE);
     let mut records = Vec::new();
     loop {
         let page = store.scan(&scan).await?;

@@ -8,13 +8,16 @@ use std::{
 
 use botmesh_internal::records::{Head, Queued, Waiting};
 use botmesh_spi::{
-    BoxFuture, Entry, Id, Said, Status, Timestamp,
+    BoxFuture, Entry, Id, Inbound, Said, Status, Timestamp,
     store::{Batch, Body, Key, Kind, Record, StoreError, Written},
 };
 use tokio::{sync::OwnedMutexGuard, task::AbortHandle};
 
 use super::{Chat, State, Unread, Worker};
-use crate::engine::{Engine, outbox, read, turn};
+use crate::{
+    engine::{Engine, outbox, read, turn},
+    routing::Reading,
+};
 
 pub(in crate::engine) struct Locked<'e> {
     pub(in crate::engine) engine: &'e Arc<Engine>,
@@ -112,9 +115,14 @@ impl<'e> Locked<'e> {
         Ok((unread.collect::<Result<_, StoreError>>()?, queued.collect::<Result<_, StoreError>>()?))
     }
 
+    /// What a message in this chat is to the bot's routes.
+    pub(in crate::engine) fn reading(&self, inbound: &Inbound) -> Reading {
+        self.engine.bot.0.routes.read(inbound, self.chat.account.handle.as_deref())
+    }
+
     fn unread(&self, seq: u64, waiting: Waiting) -> Unread {
         let Waiting { inbound, arrived, touched, revision } = waiting;
-        let reading = self.engine.bot.0.routes.read(&inbound, self.chat.account.handle.as_deref());
+        let reading = self.reading(&inbound);
         Unread { seq, arrived, touched, revision, role: reading.role(), item: inbound }
     }
 

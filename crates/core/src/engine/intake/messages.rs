@@ -7,11 +7,11 @@ use botmesh_internal::{
     turns::Role,
 };
 use botmesh_spi::{
-    Entry, Event, Id, Inbound, Message, Said, Status,
+    Entry, Event, Id, Inbound, Message, Said, Sender, Status,
     store::{Key, Kind, StoreError},
 };
 
-use super::{Known, Stored, seen};
+use super::{Admitted, seen};
 use crate::{
     engine::{
         chat::{Locked, Unread},
@@ -25,10 +25,9 @@ impl Locked<'_> {
         &mut self,
         event: &Event,
         message: &Message,
-        known: &Known,
-    ) -> Stored {
-        let (seq, stored) =
-            self.accept(event, Inbound::new(known.person.sender.clone(), message.clone()));
+        sender: Sender,
+    ) -> Admitted {
+        let (seq, stored) = self.accept(event, Inbound::new(sender, message.clone()));
         self.remember(seen::MESSAGE, &message.id, seq);
         stored
     }
@@ -37,9 +36,8 @@ impl Locked<'_> {
         &mut self,
         event: &Event,
         message: &Message,
-        known: &Known,
-    ) -> Stored {
-        let sender = event.sender.as_ref().map(|sender| known.describe(sender)).unwrap_or_default();
+        sender: Sender,
+    ) -> Admitted {
         let seq = self.append(
             Status::Sent,
             Said::Agent(Arc::new(Inbound::new(sender, message.clone()))),
@@ -47,7 +45,7 @@ impl Locked<'_> {
         );
         self.describe_chat(event);
         self.remember(seen::MESSAGE, &message.id, seq);
-        Stored::AgentMessage
+        Admitted::AgentMessage
     }
 
     fn describe_chat(&mut self, event: &Event) {
@@ -61,11 +59,11 @@ impl Locked<'_> {
     }
 
     /// Puts a message in the inbox, or straight in the transcript if it will not be answered.
-    fn accept(&mut self, event: &Event, inbound: Inbound) -> (u64, Stored) {
+    fn accept(&mut self, event: &Event, inbound: Inbound) -> (u64, Admitted) {
         self.describe_chat(event);
         let inbound = Arc::new(inbound);
-        let reading = self.engine.bot.0.routes.read(&inbound, self.chat.account.handle.as_deref());
-        let stored = Stored::Message { unknown_command: reading == Reading::UnknownCommand };
+        let reading = self.reading(&inbound);
+        let stored = Admitted::Message { unknown_command: reading == Reading::UnknownCommand };
         if reading == Reading::NotForUs {
             return (self.append(Status::Ignored, Said::User(inbound), None), stored);
         }
@@ -73,7 +71,7 @@ impl Locked<'_> {
         let spare = usize::from(reading.role() == Role::Interrupt);
         let room = self.engine.settings().max_unread.saturating_add(spare);
         if self.inbox().of(&inbound.sender.id).len() >= room {
-            return (self.append(Status::Overflow, Said::User(inbound), None), Stored::Overflow);
+            return (self.append(Status::Overflow, Said::User(inbound), None), Admitted::Overflow);
         }
         (self.push_unread(inbound), stored)
     }
@@ -99,8 +97,8 @@ impl Locked<'_> {
         &mut self,
         event: &Event,
         message: &Message,
-        known: &Known,
-    ) -> Result<Stored, StoreError> {
+        sender: Sender,
+    ) -> Result<Admitted, StoreError> {
         let revision = match event.id.is_empty() {
             true => Id::of(format_args!("{:x}", stable_hash(&[message.text.as_bytes()]))),
             false => event.id.clone(),
@@ -111,7 +109,7 @@ impl Locked<'_> {
 
         if let Some(Unread { seq, arrived, revision, item, .. }) = self.find_unread(&message.id) {
             if item.message.text == message.text {
-                return Ok(Stored::Nothing);
+                return Ok(Admitted::Nothing);
             }
             let mut inbound = Arc::unwrap_or_clone(item);
             // Some platforms send only the new text, so the rest of the original is kept.
@@ -120,19 +118,18 @@ impl Locked<'_> {
             inbound.message.mentions_bot = message.mentions_bot;
             let (inbound, touched) = (Arc::new(inbound), self.now);
             self.put_unread(seq, Waiting { inbound, arrived, touched, revision: revision + 1 });
-            return Ok(Stored::News);
+            return Ok(Admitted::News);
         }
 
         if self.answered(&message.id).await?.as_ref().map_or("", Entry::text) == message.text {
-            return Ok(Stored::Nothing);
+            return Ok(Admitted::Nothing);
         }
-        let sender = event.sender.as_ref().map(|sender| known.describe(sender)).unwrap_or_default();
         let mut inbound = Inbound::new(sender, message.clone());
         inbound.is_edit = true;
         let (seq, stored) = self.accept(event, inbound);
         // The next edit is compared with this one.
         self.note(seen::EDITED, &message.id, seq);
-        Ok(if matches!(stored, Stored::Overflow) { stored } else { Stored::News })
+        Ok(if matches!(stored, Admitted::Overflow) { stored } else { Admitted::News })
     }
 
     /// The latest transcript row of the message with this id, if the id is still remembered.

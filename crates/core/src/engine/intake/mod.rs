@@ -29,7 +29,7 @@ use crate::{Event as BotEvent, metrics::Dropped};
 const MAX_ID_BYTES: usize = 512;
 
 /// What storing an event turned out to mean, to be told once it is committed.
-enum Stored {
+enum Admitted {
     Message {
         unknown_command: bool,
     },
@@ -110,13 +110,11 @@ impl Engine {
             return Ok(());
         }
         loop {
-            match self.try_admit(account, event).await? {
-                Some(Ok(())) => return Ok(()),
-                Some(Err(reason)) => break channel.counters.dropped(reason),
-                None => {}
+            if let Some(outcome) = self.try_admit(account, event).await? {
+                outcome.unwrap_or_else(|reason| channel.counters.dropped(reason));
+                return Ok(());
             }
         }
-        Ok(())
     }
 
     /// Returns `None` if something changed and it has to start over.
@@ -147,18 +145,21 @@ impl Engine {
         }
         locked.is_being_redelivered = false;
 
-        let mut stored = Stored::News;
+        let mut stored = Admitted::News;
         let mut updated = None;
         match (&event.kind, event.sender.as_ref().zip(known.as_ref())) {
-            (EventKind::Message(message), Some((_, known))) if event.origin == Origin::Agent => {
-                stored = locked.store_agent_message(event, message, known);
+            (EventKind::Message(message), Some((sender, known)))
+                if event.origin == Origin::Agent =>
+            {
+                stored = locked.store_agent_message(event, message, known.describe(sender));
             }
             (EventKind::Message(message), Some((sender, known))) => {
                 let known = updated.insert(locked.update_person(sender, known.clone()));
-                stored = locked.store_message(event, message, known);
+                stored = locked.store_message(event, message, known.person.sender.clone());
             }
-            (EventKind::Edit(message), Some((_, known))) if event.origin == Origin::User => {
-                stored = Box::pin(locked.store_edit(event, message, known)).await?;
+            (EventKind::Edit(message), Some((sender, known))) if event.origin == Origin::User => {
+                stored =
+                    Box::pin(locked.store_edit(event, message, known.describe(sender))).await?;
             }
             (EventKind::Typing, Some((_, known))) => locked.signal_typing(known, true),
             (EventKind::TypingStopped, Some((_, known))) => locked.signal_typing(known, false),
@@ -251,7 +252,7 @@ impl Locked<'_> {
     }
 
     /// A receipt is a record of its own, so it can arrive before the answer to its send.
-    async fn store_receipt(&mut self, receipt: &Receipt) -> Result<Stored, StoreError> {
+    async fn store_receipt(&mut self, receipt: &Receipt) -> Result<Admitted, StoreError> {
         let rank = |progress: &Progress| match progress {
             Progress::Failed(_) => 1,
             Progress::Delivered => 2,
@@ -261,17 +262,22 @@ impl Locked<'_> {
         let key = Key::named(self.owner(), Kind::Receipt, &receipt.target);
         let earlier = read::value::<Progress>(self.engine.store(), key.clone()).await?;
         if earlier.is_some_and(|(earlier, _)| rank(&earlier) >= rank(&receipt.progress)) {
-            return Ok(Stored::Nothing);
+            return Ok(Admitted::Nothing);
         }
         self.batch.put(Record::new(key, Body::new(receipt.progress.clone())));
-        Ok(Stored::News)
+        Ok(Admitted::News)
     }
 
-    fn announce(&self, stored: Stored, event: &Event, known: Option<Known>) -> Result<(), Dropped> {
+    fn announce(
+        &self,
+        stored: Admitted,
+        event: &Event,
+        known: Option<Known>,
+    ) -> Result<(), Dropped> {
         let (bot, chat) = (&self.engine.bot, || self.chat.key.clone());
         match (stored, &event.kind) {
-            (Stored::Overflow, _) => return Err(Dropped::Overflow),
-            (Stored::Message { unknown_command }, EventKind::Message(message)) => {
+            (Admitted::Overflow, _) => return Err(Dropped::Overflow),
+            (Admitted::Message { unknown_command }, EventKind::Message(message)) => {
                 self.chat.account.channel.counters.messages.inc();
                 if unknown_command {
                     bot.emit(|| BotEvent::UnknownCommand {
@@ -280,14 +286,17 @@ impl Locked<'_> {
                     });
                 }
             }
-            (Stored::AgentMessage, EventKind::Message(message)) => {
+            (Admitted::AgentMessage, EventKind::Message(message)) => {
                 bot.emit(|| BotEvent::AgentMessage { chat: chat(), message: message.clone() });
             }
-            (Stored::Nothing, _) => {}
+            (Admitted::Nothing, _) => {}
             (_, kind) => {
-                let sender =
-                    event.sender.as_ref().zip(known).map(|(sender, known)| known.describe(sender));
-                bot.emit(|| BotEvent::Platform { chat: chat(), sender, kind: kind.clone() });
+                let sender = || Some(known?.describe(event.sender.as_ref()?));
+                bot.emit(|| BotEvent::Platform {
+                    chat: chat(),
+                    sender: sender(),
+                    kind: kind.clone(),
+                });
                 if let EventKind::Receipt(Receipt { progress: Progress::Failed(error), .. }) = kind
                 {
                     bot.emit(|| BotEvent::SendFailed { chat: chat(), error: error.clone() });

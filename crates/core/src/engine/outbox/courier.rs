@@ -115,7 +115,7 @@ impl Parcel<'_> {
                 TransportError::new(ErrorClass::OutcomeUnknown, "the bot stopped during the send");
             return Step::Settle(self.unknown(error, now));
         }
-        let deadline = queued.queued + engine.settings().send_deadline;
+        let deadline = self.deadline();
         if now >= deadline {
             return Step::Settle(self.overdue());
         }
@@ -133,6 +133,11 @@ impl Parcel<'_> {
                 is_probe: passage == Passage::Probe,
             },
         }
+    }
+
+    /// When it becomes a dead letter if it has not gone out.
+    pub(super) fn deadline(&self) -> Timestamp {
+        self.queued.queued + self.engine.settings().send_deadline
     }
 
     /// The same on every try at this part, and different for any other part in any chat.

@@ -28,7 +28,7 @@ impl Parcel<'_> {
             () = stopping, if engine.store().is_durable() => return false,
         }
         let now = engine.now();
-        let is_overdue = now >= self.queued.queued + engine.settings().send_deadline;
+        let is_overdue = now >= self.deadline();
         if !is_overdue && (is_probe || !matches!(gate.pass(engine, now), Passage::ClosedUntil(_))) {
             let _unconditional =
                 self.chat.record(engine, |locked| locked.begin_try(self.seq)).await;

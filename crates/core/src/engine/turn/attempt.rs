@@ -97,9 +97,7 @@ impl Attempt {
                 .report(format!("the messages of turn {} are gone", record.id).into(), None);
             return Box::pin(locked.commit()).await.map(|_| None);
         };
-        let reading =
-            locked.engine.bot.0.routes.read(oldest, locked.chat.account.handle.as_deref());
-        let is_command = matches!(reading, Reading::Command { .. });
+        let is_command = matches!(locked.reading(oldest), Reading::Command { .. });
         Ok(Some(Self {
             engine: locked.engine.clone(),
             chat: locked.chat.clone(),

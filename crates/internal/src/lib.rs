@@ -2,7 +2,9 @@
 //! promise, except that the [`records`] of a release open in every later one.
 
 pub mod adapt;
+pub mod answers;
 pub mod clock;
+pub mod cron;
 pub mod fold;
 pub mod markdown;
 pub mod pace;

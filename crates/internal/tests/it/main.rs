@@ -1,6 +1,8 @@
 //! Examples and seeded properties of the parts that do no I/O.
 
 mod adapt;
+mod answers;
+mod cron;
 mod fold;
 mod markdown;
 mod pace;

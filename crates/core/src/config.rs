@@ -122,6 +122,16 @@ settings! {
         dedupe_for: Duration = secs(8 * 24 * 3600),
         /// How long the echo filter remembers a ref (until newer ones push it out).
         echo_lifetime: Option<Duration> = None,
+        /// How long a question waits for its answer, from when it was sent (23 h).
+        question_timeout: Duration = secs(23 * 3600),
+        /// For how long a message that a person types from the business's own account hands its chat
+        /// off. Each further one extends that (not at all).
+        agent_handoff: Option<Duration> = None,
+        /// The least time between two updates of a [streamed](crate::Ctx::stream) reply (1 s).
+        stream_interval: Duration = secs(1),
+        /// How long transcripts and dead letters are kept (for ever). They are deleted within a
+        /// further tenth of that, and within a day.
+        retention: Option<Duration> = None,
         /// How long a request's body may take to arrive (10 s).
         body_timeout: Duration = secs(10),
         /// How long a stopping bot waits for running turns (30 s).
@@ -136,6 +146,13 @@ settings! {
         max_give_ways: u32 = 2,
         /// How often a failed plan is tried again (twice).
         plan_retries: u32 = 2,
+        /// How many answers a question takes before its conversation ends (3).
+        question_attempts: u32 = 3,
+        /// Whether a group has one conversation, which anyone can answer, in place of one for each
+        /// member (no).
+        one_conversation_per_chat: bool = false,
+        /// How often a job's run is started before it becomes a dead letter (5).
+        job_attempts: u32 = 5,
         /// How many crashes make an unfinished turn a dead letter (5).
         max_crashes: u32 = 5,
         /// The most unread messages from one sender in one chat (1,000). More are stored as
@@ -173,9 +190,11 @@ settings! {
         listen: Option<String> = None,
         /// What a command starts with (`/`).
         command_prefix: String = "/".to_owned(),
-        /// What the user is told when their turn fails before it has sent anything. If this is
-        /// empty they are told nothing.
-        apology: String = "Sorry, something went wrong. Please try again.".to_owned(),
+        /// What the user is told when their turn fails before it has sent anything (a built-in
+        /// text in their language). If this is empty they are told nothing.
+        apology: Option<String> = None,
+        /// The language of users who want none that the bot serves, as a BCP 47 tag (`en`).
+        language: String = "en".to_owned(),
     }
 }
 
@@ -220,6 +239,11 @@ impl Config {
             ("send_deadline", it.send_deadline.is_zero()),
             ("dedupe_for", it.dedupe_for.is_zero()),
             ("body_timeout", it.body_timeout.is_zero()),
+            ("question_timeout", it.question_timeout.is_zero()),
+            ("agent_handoff", it.agent_handoff.is_some_and(|it| it.is_zero())),
+            ("retention", it.retention.is_some_and(|it| it.is_zero())),
+            ("question_attempts", it.question_attempts == 0),
+            ("job_attempts", it.job_attempts == 0),
             ("max_turn_messages", it.max_turn_messages == 0),
             ("max_unread", it.max_unread == 0),
             ("max_backlog", it.max_backlog == 0),

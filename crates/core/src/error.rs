@@ -4,7 +4,7 @@ use std::{any::Any, error::Error as StdError, fmt, io, panic::Location, sync::Ar
 
 use botmesh_spi::{Id, TransportError, store::StoreError};
 
-use crate::DeadLetterId;
+use crate::{DeadLetterId, DurationError, SendError};
 
 /// What handlers, hooks and `main` return. Any error converts into it with `?`.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -137,6 +137,51 @@ pub enum Error {
         name: String,
         /// The Rust type.
         wanted: &'static str,
+    },
+    /// A flow's answers have no value for this field.
+    #[error("the flow has no answer {0:?}; make that field an `Option` if it may be missing")]
+    NoAnswer(String),
+    /// A text is not a duration.
+    #[error(transparent)]
+    Duration(#[from] DurationError),
+    /// A send could not be made.
+    #[error(transparent)]
+    Send(#[from] SendError),
+    /// The bot has no flow or conversation of this name.
+    #[error("there is no flow or conversation {0:?}")]
+    NoConversation(Id),
+    /// This conversation awaited something that its record cannot hold.
+    #[error(
+        "the conversation {0:?} awaited something that is not one of its own steps, such as an HTTP \
+         call or a timer. A conversation runs again from its start for each answer, so that would \
+         repeat. Put the call in `c.once(\"key\", async |ctx| ..)`, or in `c.plan(..)` if it changes \
+         nothing, and wait with `c.sleep(..)`"
+    )]
+    ForeignAwait(Id),
+    /// A conversation has taken more steps than its record holds.
+    #[error(
+        "the conversation {conversation:?} has recorded {limit} steps: end each round of a long loop \
+         with `return c.checkpoint(..)`"
+    )]
+    RecordFull {
+        /// Its name.
+        conversation: Id,
+        /// How many a record holds.
+        limit: usize,
+    },
+    /// One turn took this many go-tos and checkpoints.
+    #[error("the conversation went round {0} times without waiting for anything")]
+    EndlessLoop(u32),
+    /// The chat has this many triggers waiting already.
+    #[error("the chat has {0} triggers waiting already")]
+    TooManyTriggers(usize),
+    /// A job cannot be scheduled or run.
+    #[error("the job {name:?}: {problem}")]
+    Job {
+        /// Its handler's name.
+        name: Id,
+        /// Why.
+        problem: String,
     },
     /// A handler, hook or listener panicked.
     #[error("panicked: {0}")]

@@ -3,7 +3,9 @@
 use botmesh_internal::records::{self, Finished};
 use botmesh_spi::{Connection, EventKind, Id, Message, Sender, Timestamp, TransportError};
 
-use crate::{ChatKey, DeadLetterId, Failure, UserKey};
+use crate::{
+    BroadcastProgress, ChatKey, ConversationEnding, DeadLetterId, Failure, HandedOff, UserKey,
+};
 
 /// Something that a listener can hear of. See [`Builder::on_event`](crate::Builder::on_event).
 #[derive(Clone, Debug)]
@@ -15,7 +17,7 @@ pub enum Event {
     Stopping,
     /// The bot has stopped.
     Stopped,
-    /// A turn has finished, and was not ignored, stopped or failed.
+    /// A turn of messages has finished, and was not ignored, stopped or failed.
     #[non_exhaustive]
     Turn {
         /// How it went.
@@ -23,7 +25,7 @@ pub enum Event {
         /// Its messages.
         messages: Vec<Message>,
     },
-    /// An edit, delete, reaction, poll vote, receipt, typing signal, group change or call.
+    /// An edit, delete, reaction, poll vote, receipt, typing signal, group change, call or opt-out.
     #[non_exhaustive]
     Platform {
         /// Where it happened.
@@ -75,9 +77,43 @@ pub enum Event {
         /// Why.
         error: TransportError,
     },
-    /// A turn or a send was given up on, and waits for an operator.
+    /// A flow or a conversation has begun.
+    #[non_exhaustive]
+    ConversationStarted {
+        /// Where.
+        chat: ChatKey,
+        /// With whom.
+        user: UserKey,
+        /// Its name.
+        name: Id,
+    },
+    /// A flow or a conversation is over.
+    #[non_exhaustive]
+    ConversationEnded {
+        /// Where.
+        chat: ChatKey,
+        /// Who it began with.
+        user: UserKey,
+        /// Its name.
+        name: Id,
+        /// How.
+        ending: ConversationEnding,
+    },
+    /// A chat was given to a person.
+    HandedOff(HandedOff),
+    /// A chat came back to the bot.
+    #[non_exhaustive]
+    Resumed {
+        /// The chat.
+        chat: ChatKey,
+        /// Whether it was because the handoff's time ran out.
+        expired: bool,
+    },
+    /// A broadcast has dealt with some more chats, or is over.
+    Broadcast(BroadcastProgress),
+    /// A turn, a send or a job was given up on, and waits for an operator.
     DeadLetter(DeadLetterId),
-    /// A turn, a hook or a transport failed.
+    /// A turn, a hook, a job or a transport failed.
     #[non_exhaustive]
     Error {
         /// What went wrong.
@@ -100,7 +136,7 @@ pub struct TurnRecord {
     pub chat: ChatKey,
     /// Whose turn it was.
     pub user: UserKey,
-    /// The sequence numbers of its messages.
+    /// The sequence numbers of its messages. One that a timer or a trigger began has none.
     pub messages: Vec<u64>,
     /// One more than the number of times that it gave way.
     pub attempts: u32,
@@ -116,14 +152,18 @@ pub struct TurnRecord {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ending {
-    /// The route with this name consumed it, such as `/help`, `equals hi` or `catch-all`.
+    /// The route with this name consumed it, such as `/help`, `equals hi`, `conversation signup` or `catch-all`.
     Consumed(Id),
     /// Nothing consumed it.
     Unconsumed,
-    /// It was in a group, and not meant for the bot.
+    /// It was in a group and not meant for the bot, or was for someone who has since been blocked.
     Ignored,
     /// A before hook stopped it.
     Stopped,
+    /// A person had the chat.
+    HandedOff,
+    /// It was a trigger, and another conversation was waiting.
+    Busy,
     /// It failed with this error.
     Failed(Id),
 }
@@ -137,6 +177,8 @@ impl TurnRecord {
             records::Ending::Unconsumed => Ending::Unconsumed,
             records::Ending::Ignored => Ending::Ignored,
             records::Ending::Stopped => Ending::Stopped,
+            records::Ending::HandedOff => Ending::HandedOff,
+            records::Ending::Busy => Ending::Busy,
             records::Ending::Failed => Ending::Failed(detail),
         };
         let user = UserKey::new(chat.transport(), chat.account(), &sender);

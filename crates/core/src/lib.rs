@@ -19,23 +19,36 @@
 //! ```
 //!
 //! Start at [`Builder`] for what a bot answers, [`Turn`] and [`Ctx`] for what a handler can read
-//! and do, [`Config`] for the settings, and [`Bot`] for what can be done from outside a turn.
+//! and do, [`flow()`] and [`conversation()`] for what spans several turns, [`Config`] for the settings, and [`Bot`] for what can be done from outside a turn.
 
 mod bot;
 mod builder;
 mod config;
 mod context;
+mod conversation;
 mod duration;
 mod engine;
 mod error;
 mod event;
+mod job;
 mod key;
+mod language;
 mod metrics;
+mod plugin;
 mod routing;
 mod send;
 mod server;
+mod start;
+mod wiring;
 
-pub use bot::{Bot, DeadLetter, DeadLetterId, DeadLetterKind, Subject};
+pub use bot::{
+    Bot, Broadcast, BroadcastProgress, DeadLetter, DeadLetterId, DeadLetterKind, HandedOff,
+    Handoff, Profile, Subject, Ticket, Triggered,
+};
+pub use botmesh_internal::{
+    answers::Date,
+    records::{LanguageSource, Tally},
+};
 pub use botmesh_spi::{
     Attachment, Author, Button, ButtonAction, Buttons, Call, Card, Connection, Contact, Content,
     Entry, ErrorClass, EventKind, Form, GroupChange, Id, Inbound, List, ListRow, Location, Media,
@@ -44,21 +57,29 @@ pub use botmesh_spi::{
     Timestamp, Transport, TransportError,
     store::{MemoryStore, Store, StoreError},
 };
-pub use builder::Builder;
+pub use builder::{Builder, Setup};
 pub use config::{Config, GroupMode};
-pub use context::{Ctx, Turn, Values, ValuesMut};
+pub use context::{Ctx, Errand, Turn, Values, ValuesMut};
+pub use conversation::{
+    Answers, Conversation, ConversationEnding, Flow, NoAnswer, Question, Script, conversation, flow,
+};
 pub use duration::{DurationError, IntoDuration, parse_duration};
 pub use error::{BuildError, Error, Failure, Outcome};
 pub use event::{Ending, Event, TurnRecord};
+pub use job::Job;
 pub use key::{ChatKey, KeyError, UserKey};
-pub use routing::{Command, Handler, Next, Plan, PlanAct, Scope, Trigger, plan};
-pub use send::{Delivery, Draft, Markdown, SendError};
+pub use language::{Language, Phrase, Variable, t};
+pub use plugin::{Plugged, Plugin, SlashCommands};
+pub use routing::{CallTrigger, Command, Handler, Next, Plan, PlanAct, Scope, Trigger, plan};
+pub use send::{Delivery, Draft, Markdown, ReplyWindow, SendError};
+pub use start::Start;
 
 /// What nearly every bot uses.
 pub mod prelude {
     pub use crate::{
-        Bot, Builder, Buttons, ChatKey, Command, Config, Content, Ctx, Delivery, Draft, Event,
-        Failure, GroupMode, Markdown, Media, MemoryStore, MessageKind, Next, Outcome, Source,
-        Store, Transport, Trigger, Turn, UserKey, plan,
+        Answers, Bot, Builder, Buttons, ChatKey, Command, Config, Content, Conversation, Ctx,
+        Delivery, Draft, Errand, Event, Failure, Flow, GroupMode, Handoff, Job, Markdown, Media,
+        MemoryStore, MessageKind, Next, Outcome, Plugin, Question, Setup, SlashCommands, Source,
+        Start, Store, Transport, Trigger, Turn, UserKey, conversation, flow, plan, t,
     };
 }

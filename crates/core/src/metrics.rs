@@ -2,30 +2,35 @@
 
 use prometheus::{IntCounter, IntCounterVec, Opts, Registry, TextEncoder};
 
+use crate::{ConversationEnding, Event};
+
 /// Why an event was not routed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dropped {
     Blocked,
     Duplicate,
     Echo,
+    Handoff,
     Invalid,
     Overflow,
 }
 
 /// The `reason` label of each [`Dropped`], in order.
-const REASONS: [&str; 5] = ["blocked", "duplicate", "echo", "invalid", "overflow"];
+const REASONS: [&str; 6] = ["blocked", "duplicate", "echo", "handoff", "invalid", "overflow"];
 
 macro_rules! counters {
     ($($name:ident: $help:literal,)*) => {
         pub(crate) struct Metrics {
             registry: Registry,
             dropped: IntCounterVec,
+            conversations_ended: IntCounterVec,
             $($name: IntCounterVec,)*
         }
 
         /// One transport's counters, with their labels already looked up.
         pub(crate) struct Counters {
             dropped: [IntCounter; REASONS.len()],
+            conversations_ended: [IntCounter; ConversationEnding::LABELS.len()],
             $(pub(crate) $name: IntCounter,)*
         }
 
@@ -35,6 +40,12 @@ macro_rules! counters {
                 let help = "Events that were not routed";
                 Self {
                     dropped: register(&registry, "dropped", help, &["transport", "reason"]),
+                    conversations_ended: register(
+                        &registry,
+                        "conversations_ended",
+                        "Flows and conversations that are over",
+                        &["transport", "ending"],
+                    ),
                     $($name: register(&registry, stringify!($name), $help, &["transport"]),)*
                     registry,
                 }
@@ -43,6 +54,8 @@ macro_rules! counters {
             pub(crate) fn of(&self, transport: &str) -> Counters {
                 Counters {
                     dropped: REASONS.map(|why| self.dropped.with_label_values(&[transport, why])),
+                    conversations_ended: ConversationEnding::LABELS
+                        .map(|how| self.conversations_ended.with_label_values(&[transport, how])),
                     $($name: self.$name.with_label_values(&[transport]),)*
                 }
             }
@@ -56,7 +69,8 @@ counters! {
     multi_message_turns: "Finished turns that had several messages",
     give_ways: "Attempts that gave way to newer input",
     sends: "Parts of sends that a platform accepted",
-    dead_letters: "Turns and sends that were given up on",
+    conversations_started: "Flows and conversations that began",
+    dead_letters: "Turns, sends and jobs that were given up on",
     presence_skipped: "Typing signals and read marks that were not delivered",
 }
 
@@ -76,5 +90,16 @@ impl Metrics {
 impl Counters {
     pub(crate) fn dropped(&self, reason: Dropped) {
         self.dropped[reason as usize].inc();
+    }
+
+    /// Counts an event, if it is of a kind that is counted.
+    pub(crate) fn count(&self, event: &Event) {
+        match event {
+            Event::ConversationStarted { .. } => self.conversations_started.inc(),
+            Event::ConversationEnded { ending, .. } => {
+                self.conversations_ended[*ending as usize].inc()
+            }
+            _ => {}
+        }
     }
 }

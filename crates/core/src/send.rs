@@ -1,28 +1,45 @@
 //! What is sent, and what comes of it.
 
-use std::{fmt, io, path::PathBuf};
+use std::{fmt, io, path::PathBuf, sync::Arc, time::Duration};
 
-use botmesh_internal::{adapt::Unfit, markdown};
-use botmesh_spi::{Author, Content, Id, Text, TransportError, store::StoreError};
+use botmesh_internal::{adapt::Unfit, markdown, records::Wording};
+use botmesh_spi::{
+    Author, Content, Id, Template, Text, Timestamp, TransportError, store::StoreError,
+};
 
-use crate::{ChatKey, Failure};
+use crate::{ChatKey, Failure, Phrase, wiring::Wiring};
 
-/// Content, and how to send it. Strings and every kind of [`Content`] convert into one.
+/// Content, and how to send it. Strings, [translations](crate::t) and every kind of [`Content`]
+/// convert into one.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Draft {
     pub(crate) content: Content,
+    /// What takes the content's place once the language is known.
+    pub(crate) phrase: Option<Box<Phrase>>,
     pub(crate) quote: Option<Id>,
     pub(crate) author: Author,
     pub(crate) idempotency_key: Option<Id>,
     pub(crate) bulk: bool,
+    pub(crate) fallback: Option<Arc<Template>>,
+    /// If it is a question, whose conversation asks it.
+    pub(crate) asks: Option<Id>,
 }
 
 impl Draft {
     /// Content from the bot.
     pub fn new(content: impl Into<Content>) -> Self {
-        let content = content.into();
-        Self { content, quote: None, author: Author::Bot, idempotency_key: None, bulk: false }
+        let (phrase, quote, author, idempotency_key, bulk, fallback, asks) = Default::default();
+        Self {
+            content: content.into(),
+            phrase,
+            quote,
+            author,
+            idempotency_key,
+            bulk,
+            fallback,
+            asks,
+        }
     }
 
     /// Quotes the message with this ref, where the channel can.
@@ -44,6 +61,44 @@ impl Draft {
     /// Lets replies go first when the platform's rate is the limit. Use it for announcements.
     pub fn bulk(self) -> Self {
         Self { bulk: true, ..self }
+    }
+
+    /// What goes instead if the chat's [`ReplyWindow`] has closed.
+    pub fn or_template(self, template: Template) -> Self {
+        Self { fallback: Some(template.into()), ..self }
+    }
+
+    pub(crate) fn translated(
+        mut self,
+        wiring: &Wiring,
+        language: impl FnOnce() -> Id,
+    ) -> Result<Self, SendError> {
+        if let Some(phrase) = self.phrase.take() {
+            self.content = wiring
+                .catalog
+                .translate(&language(), &phrase.0)
+                .map_err(SendError::Invalid)?
+                .into();
+        }
+        Ok(self)
+    }
+
+    /// What a diagram says of it.
+    pub(crate) fn summary(&self) -> String {
+        match (self.phrase.as_deref(), self.content.text()) {
+            (Some(Phrase(Wording::Translated(id, _))), _) => id.to_string(),
+            (_, Some(text)) if !text.plain.is_empty() => text.plain.clone(),
+            _ => self.content.name().to_owned(),
+        }
+    }
+}
+
+impl From<Phrase> for Draft {
+    fn from(phrase: Phrase) -> Self {
+        match phrase.0 {
+            Wording::Fixed(text) => Self::new(text),
+            Wording::Translated(..) => Self { phrase: Some(phrase.into()), ..Self::new("") },
+        }
     }
 }
 
@@ -101,6 +156,34 @@ impl fmt::Debug for Markdown {
     }
 }
 
+/// Whether a platform such as WhatsApp lets the bot send anything but a template.
+///
+/// Once it has closed, such a send goes as its [fallback](Draft::or_template), or else is
+/// [refused](SendError::Refused) as [`Refusal::WindowClosed`](crate::Refusal::WindowClosed).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReplyWindow {
+    /// The platform has no such limit.
+    Unlimited,
+    /// It does until then. Each message from the user moves that.
+    OpenUntil(Timestamp),
+    /// It does not.
+    Closed,
+    /// The bot has stored no message from the user, so a send is tried.
+    Unknown,
+}
+
+impl ReplyWindow {
+    pub(crate) fn new(length: Option<Duration>, heard: Option<Timestamp>, now: Timestamp) -> Self {
+        match (length, heard) {
+            (None, _) => Self::Unlimited,
+            (_, None) => Self::Unknown,
+            (Some(length), Some(heard)) if heard + length > now => Self::OpenUntil(heard + length),
+            _ => Self::Closed,
+        }
+    }
+}
+
 /// What came of a send that did not fail.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -109,7 +192,7 @@ pub enum Delivery {
     Sent(Vec<Id>),
     /// It is stored and will go out in order, also after a restart.
     Queued,
-    /// A send hook stopped it.
+    /// A send hook stopped it, or a person took the chat first.
     Stopped,
     /// An earlier send had its idempotency key.
     Duplicate,
@@ -145,7 +228,7 @@ pub enum SendError {
     /// It is over one of the channel's limits and cannot be split.
     #[error("{0}")]
     TooLarge(String),
-    /// No channel could take it, as with an empty text.
+    /// No channel could take it, as with an empty text or a missing translation.
     #[error("{0}")]
     Invalid(String),
     /// Its file could not be read.
@@ -167,6 +250,9 @@ pub enum SendError {
     /// None of the bot's transports serves this chat's account.
     #[error("no transport serves the chat {0}")]
     UnknownAccount(ChatKey),
+    /// This is a reply from a job that has no chat.
+    #[error("the job has no chat to reply to: give it one with `Job::chat`, or use `send`")]
+    NoChat,
     /// The bot has not started, or has stopped.
     #[error("the bot is not running")]
     NotRunning,

@@ -9,6 +9,8 @@ pub mod fold;
 pub mod markdown;
 pub mod pace;
 pub mod records;
+pub mod replay;
 pub mod split;
+pub mod translate;
 pub mod triggers;
 pub mod turns;

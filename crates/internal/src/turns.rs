@@ -7,6 +7,7 @@
 
 use std::{
     collections::{BTreeSet, VecDeque},
+    ops::Range,
     time::Duration,
 };
 
@@ -33,7 +34,9 @@ pub enum Role {
     Fragment,
     /// It closes the turn before it and is a turn of its own.
     Barrier,
-    /// A barrier that cancels its sender's earlier messages instead.
+    /// A barrier that also passes messages that are [held](Inbox::hold).
+    Command,
+    /// A command that cancels its sender's earlier messages instead.
     Interrupt,
 }
 
@@ -79,6 +82,14 @@ pub struct Claim<T> {
     /// Whether it was split off a burst by [`Inbox::separate`].
     pub separated: bool,
     may_give_way: bool,
+}
+
+impl<T> Claim<T> {
+    /// Keeps the oldest message alone. The others stay unread, so newer input changes nothing.
+    pub fn keep_oldest(&mut self) {
+        self.messages.truncate(1);
+        self.may_give_way = false;
+    }
 }
 
 /// Whether a [`Claim`] still stands.
@@ -175,6 +186,11 @@ impl<T: Clone> Inbox<T> {
         });
     }
 
+    /// Makes a sender's messages wait until then, but for commands. It lasts until some are taken.
+    pub fn hold(&mut self, sender: &Id, until: Timestamp) {
+        self.change(sender, |queue| queue.progress.held_until = Some(until));
+    }
+
     /// What to do at `now`.
     pub fn next(&self, now: Timestamp) -> Next<T> {
         let Some((due, _, sender)) = self.order.first() else { return Next::Idle };
@@ -182,19 +198,22 @@ impl<T: Clone> Inbox<T> {
             return Next::Wait(*due);
         }
         let queue = &self.queues[sender];
-        let claim = |count, may_give_way| Claim {
+        let claim = |range: Range<usize>, may_give_way| Claim {
             sender: sender.clone(),
-            messages: queue.messages.range(..count).cloned().collect(),
+            messages: queue.messages.range(range).cloned().collect(),
             attempt: queue.progress.give_ways + 1,
             separated: queue.is_separated(),
             may_give_way,
         };
         if let Some(count) = queue.cancelled() {
-            return Next::Cancel(claim(count, false));
+            return Next::Cancel(claim(0..count, false));
+        }
+        if let Some(index) = queue.overtaking() {
+            return Next::Run(claim(index..index + 1, false));
         }
         let run = queue.run(&self.window);
         let cut = run.closed_at.is_some() || now < run.quiet_at;
-        Next::Run(claim(run.count, !cut && queue.progress.give_ways < self.window.max_give_ways))
+        Next::Run(claim(0..run.count, !cut && queue.progress.give_ways < self.window.max_give_ways))
     }
 
     /// Whether an attempt should carry on.
@@ -236,6 +255,7 @@ impl<T: Clone> Inbox<T> {
         self.change(&claim.sender, |queue| {
             queue.progress.give_ways = 0;
             queue.progress.gave_way_at = None;
+            queue.progress.held_until = None;
             claim.messages.iter().filter_map(|unread| queue.remove(unread.seq)).collect()
         })
     }
@@ -289,6 +309,7 @@ struct Progress {
     give_ways: u32,
     gave_way_at: Option<Timestamp>,
     separated_through: Option<u64>,
+    held_until: Option<Timestamp>,
 }
 
 /// The messages at the front of a queue that would make a turn now.
@@ -323,6 +344,12 @@ impl<T> Queue<T> {
         self.messages.iter().position(|unread| unread.role == Role::Interrupt).filter(|at| *at > 0)
     }
 
+    /// The place of the command that passes held messages, if there is one.
+    fn overtaking(&self) -> Option<usize> {
+        self.progress.held_until?;
+        self.messages.iter().position(|it| matches!(it.role, Role::Command | Role::Interrupt))
+    }
+
     fn run(&self, window: &Window) -> Run {
         let oldest = &self.messages[0];
         if oldest.role != Role::Fragment || window.quiet.is_zero() || self.is_separated() {
@@ -346,9 +373,13 @@ impl<T> Queue<T> {
     }
 
     fn due(&self, window: &Window) -> Timestamp {
+        if let Some(index) = self.overtaking() {
+            return self.messages[index].arrived;
+        }
         let run = self.run(window);
         let waiting_since = self.progress.gave_way_at.unwrap_or(self.messages[0].arrived);
         let due = run.quiet_at.min(waiting_since + window.max_wait);
-        run.closed_at.map_or(due, |closed_at| due.min(closed_at))
+        let due = run.closed_at.map_or(due, |closed_at| due.min(closed_at));
+        self.progress.held_until.map_or(due, |until| due.max(until))
     }
 }

@@ -44,6 +44,9 @@ pub struct Capabilities {
     pub typing: Option<Duration>,
     /// Whether the bot can mark messages as read.
     pub read_marks: bool,
+    /// For how long after a user's last message the bot may send anything but a template, if there
+    /// is such a limit.
+    pub reply_window: Option<Duration>,
     /// How fast the bot may send.
     pub rates: Rates,
 }
@@ -68,6 +71,7 @@ impl Default for Capabilities {
             delete: false,
             typing: None,
             read_marks: false,
+            reply_window: None,
             rates: Rates::default(),
         }
     }

@@ -61,4 +61,6 @@ pub enum Refusal {
     TooLarge,
     /// The platform has no such feature.
     Unsupported,
+    /// The chat's [reply window](crate::Capabilities::reply_window) has closed.
+    WindowClosed,
 }

@@ -64,6 +64,10 @@ pub enum EventKind {
     Group(GroupChange),
     /// A voice or video call.
     Call(Call),
+    /// The user asked the platform to stop announcements in this chat.
+    OptOut,
+    /// The user asked for them again.
+    OptIn,
 }
 
 /// Which side an event comes from.

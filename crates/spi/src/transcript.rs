@@ -115,7 +115,8 @@ pub enum Status {
     Taken,
     /// It was not meant for the bot.
     Ignored,
-    /// An interrupting command came before it was answered, or an earlier part of its send failed.
+    /// An interrupting command came before it was answered, a person took the chat before it was
+    /// sent, or an earlier part of its send failed.
     Cancelled,
     /// Its sender had too many messages waiting.
     Overflow,

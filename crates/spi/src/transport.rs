@@ -30,6 +30,15 @@ pub trait Transport: Send + Sync + 'static {
         commands: &'a [Command],
     ) -> BoxFuture<'a, Result<Vec<Account>, TransportError>>;
 
+    /// Replaces the commands that [`start`](Self::start) registered, as a plugin has come or gone.
+    fn set_commands<'a>(
+        &'a self,
+        commands: &'a [Command],
+    ) -> BoxFuture<'a, Result<(), TransportError>> {
+        let _ = commands;
+        Box::pin(ready(Ok(())))
+    }
+
     /// Pulls events from the platform until `closing` resolves, riding out any fault by itself.
     /// A transport that is only called over HTTP leaves this out.
     fn receive<'a>(

@@ -51,11 +51,16 @@ pub(crate) async fn register_webhook(api: &Api, webhook: &Webhook) -> Result<(),
 
 /// Fills Telegram's command menu. With nothing to list, a menu made in BotFather is left alone.
 pub(crate) async fn register_commands(api: &Api, commands: &[Command]) -> Result<(), Failure> {
-    let menu = SetMyCommands::new(commands.iter().filter_map(menu_entry).take(100));
-    if menu.commands.is_empty() {
-        return Ok(());
-    }
-    api.call::<IgnoredAny>(Request::new("setMyCommands", &menu).timeout(TIMEOUT)).await.map(drop)
+    let menu = menu(commands);
+    if menu.commands.is_empty() { Ok(()) } else { set_menu(api, &menu).await }
+}
+
+pub(crate) fn menu(commands: &[Command]) -> SetMyCommands {
+    SetMyCommands::new(commands.iter().filter_map(menu_entry).take(100))
+}
+
+pub(crate) async fn set_menu(api: &Api, menu: &SetMyCommands) -> Result<(), Failure> {
+    api.call::<IgnoredAny>(Request::new("setMyCommands", menu).timeout(TIMEOUT)).await.map(drop)
 }
 
 /// One entry that Telegram refuses would cost the whole menu.

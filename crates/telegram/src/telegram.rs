@@ -134,6 +134,13 @@ impl Transport for Telegram {
         })
     }
 
+    fn set_commands<'a>(
+        &'a self,
+        commands: &'a [Command],
+    ) -> BoxFuture<'a, Result<(), TransportError>> {
+        Box::pin(async { Ok(setup::set_menu(&self.api, &setup::menu(commands)).await?) })
+    }
+
     fn receive<'a>(
         &'a self,
         host: &'a Arc<dyn Host>,

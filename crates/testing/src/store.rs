@@ -32,6 +32,7 @@ macro_rules! store_conformance {
             keeps_concurrent_batches_apart
             scans_in_order_by_pages
             finds_due_records_by_pages
+            lists_chats_by_pages
             takes_large_batches_and_values
             carries_a_bot_through_a_crash
         );
@@ -239,6 +240,17 @@ pub async fn finds_due_records_by_pages(store: impl Store) {
         assert_eq!(found, expected);
         query.after = page.pop();
     }
+}
+
+/// Chats are listed in the order of their bytes, without deleted ones or owners of other kinds.
+pub async fn lists_chats_by_pages(store: impl Store) {
+    let chat = |owner| key(owner, Kind::Chat, 0, "");
+    let keys = ["é", "b", "deleted", "B", "a"].map(chat).into_iter().chain([state("other")]);
+    put_all(&store, keys.map(|key| record(&key, 1, ""))).await;
+    assert_eq!(write(&store, |batch| batch.delete(chat("deleted"))).await, Written::Applied);
+
+    assert_eq!(store.chats("", 3).await.expect("a page"), ["B", "a", "b"]);
+    assert_eq!(store.chats("b", 3).await.expect("the last page"), ["é"]);
 }
 
 /// Thousands of conditions and changes fit in a batch, and megabytes in a value.

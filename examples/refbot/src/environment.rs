@@ -11,7 +11,7 @@ fn text(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-fn switch(name: &str) -> Outcome<Option<bool>> {
+pub(crate) fn switch(name: &str) -> Outcome<Option<bool>> {
     let parse = |value: String| match value.to_lowercase().as_str() {
         "1" | "on" => Ok(true),
         "0" | "off" => Ok(false),

@@ -1,4 +1,4 @@
-//! What an operator can do about turns and sends that were given up on.
+//! What an operator can do about the turns, sends and jobs that were given up on.
 
 use std::{fmt, num::ParseIntError, str::FromStr};
 
@@ -10,7 +10,7 @@ use botmesh_spi::{
 
 use crate::{Bot, ChatKey, Error, engine::dead_letters};
 
-/// A turn that failed, or a send that could not be delivered.
+/// A turn or a job that failed, or a send that could not be delivered.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DeadLetter {
@@ -18,8 +18,8 @@ pub struct DeadLetter {
     pub id: DeadLetterId,
     /// When it was given up on.
     pub at: Timestamp,
-    /// Its chat.
-    pub chat: ChatKey,
+    /// Its chat. Only a job can have none.
+    pub chat: Option<ChatKey>,
     /// The error.
     pub reason: String,
     /// What it is.
@@ -34,6 +34,8 @@ pub enum DeadLetterKind {
     Turn(u64),
     /// These parts of a send.
     Send(Vec<Content>),
+    /// One run of a job with this name.
+    Job(Id),
 }
 
 /// Names a [`DeadLetter`]. It prints and parses.
@@ -84,12 +86,13 @@ impl Bot {
                 DeadWork::Send(parts) => DeadLetterKind::Send(
                     parts.iter().map(|part| part.outbound.content.clone()).collect(),
                 ),
+                DeadWork::Job(_, job) => DeadLetterKind::Job(job.name),
             };
             let at = Timestamp::from_millis(key.seq as i64);
             Ok(DeadLetter {
                 id: DeadLetterId::new(at, key.name),
                 at,
-                chat: ChatKey(chat),
+                chat: (!chat.is_empty()).then_some(ChatKey(chat)),
                 reason,
                 kind,
             })
@@ -101,7 +104,7 @@ impl Bot {
     ///
     /// A turn keeps its id, messages and text, and does not repeat the effects that had succeeded.
     pub async fn retry(&self, id: &DeadLetterId) -> Result<(), Error> {
-        dead_letters::retry(&self.engine().ok_or(Error::NotRunning)?, id).await
+        dead_letters::retry(&self.running()?, id).await
     }
 
     /// Forgets a dead letter. Its rows stay in the transcript.

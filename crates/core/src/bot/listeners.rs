@@ -1,8 +1,7 @@
 //! Telling listeners.
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, pin::pin};
 
-use botmesh_spi::BoxFuture;
 use futures_util::FutureExt as _;
 use tokio::task::JoinHandle;
 
@@ -11,14 +10,15 @@ use crate::{Bot, Error, Event, Failure, Outcome, TurnRecord};
 impl Bot {
     /// Tells the listeners, if there are any, and does not wait for them.
     pub(crate) fn emit(&self, event: impl FnOnce() -> Event) {
-        if !self.0.hooks.listeners.is_empty() {
+        if !self.0.wiring.load().hooks.listeners.is_empty() {
             self.notify(event());
         }
     }
 
     pub(super) fn notify(&self, event: Event) -> Vec<JoinHandle<()>> {
+        let wiring = self.wiring();
         let calls =
-            self.0.hooks.listeners.iter().map(|listener| listener((self.clone(), event.clone())));
+            wiring.hooks.listeners.iter().map(|listener| listener((self.clone(), event.clone())));
         let spawn = |call| {
             let bot = self.clone();
             tokio::spawn(async move {
@@ -43,18 +43,18 @@ impl Bot {
     }
 
     /// Runs the application's code, and makes an error of its panic or its running out of time.
-    pub(crate) async fn guard<T>(&self, call: BoxFuture<'static, Outcome<T>>) -> Outcome<T> {
+    pub(crate) async fn guard<T>(&self, call: impl Future<Output = Outcome<T>>) -> Outcome<T> {
         self.guard_excusing(call, Default::default).await
     }
 
     /// As `guard`, with the time counted again from whatever later moment `excused_until` gives.
     pub(crate) async fn guard_excusing<T>(
         &self,
-        call: BoxFuture<'static, Outcome<T>>,
+        call: impl Future<Output = Outcome<T>>,
         excused_until: impl Fn() -> botmesh_spi::Timestamp,
     ) -> Outcome<T> {
         let limit = self.0.settings.handler_timeout;
-        let mut call = AssertUnwindSafe(call).catch_unwind();
+        let mut call = pin!(AssertUnwindSafe(call).catch_unwind());
         let mut left = limit;
         while !left.is_zero() {
             if let Ok(result) = tokio::time::timeout(left, &mut call).await {

@@ -1,30 +1,41 @@
 //! The handle to a bot, and what can be done with it from outside a turn.
 
 mod access;
+mod broadcast;
 mod dead_letters;
+mod handoff;
+mod jobs;
 mod lifecycle;
 mod listeners;
+mod privacy;
+mod profile;
+mod trigger;
 
 use std::{fmt, net::SocketAddr, sync::Arc};
 
 pub use access::Subject;
-use arc_swap::ArcSwapOption;
+use arc_swap::{ArcSwap, ArcSwapOption};
 use botmesh_internal::clock::Clock;
-use botmesh_spi::{Entry, Transport, store::Store};
+use botmesh_spi::{Entry, Timestamp, Transport, store::Store};
+pub use broadcast::{Broadcast, BroadcastProgress};
 pub use dead_letters::{DeadLetter, DeadLetterId, DeadLetterKind};
+pub use handoff::{HandedOff, Handoff};
 use parking_lot::Mutex;
+pub use profile::Profile;
+pub use trigger::{Ticket, Triggered};
 
 use crate::{
-    Builder, ChatKey, Delivery, Draft, Error, SendError, TurnRecord,
-    builder::Hooks,
+    BuildError, Builder, ChatKey, Command, Delivery, Draft, Error, ReplyWindow, SendError,
+    TurnRecord,
+    builder::ForBot,
     config::Settings,
     engine::{
-        AccessLists, Engine, send_outside_turn,
+        AccessLists, Engine, queue_outside_turn,
         transcript::{self, Page},
     },
     metrics::Metrics,
-    routing::Routes,
     server::{self, Endpoints, Server, Turnstile},
+    wiring::{Additions, Wiring},
 };
 
 /// A bot. This is a handle: clones are cheap and all mean the same bot.
@@ -40,8 +51,8 @@ pub(crate) struct Shared {
     pub(crate) clock: Clock,
     pub(crate) transports: Vec<Arc<dyn Transport>>,
     pub(crate) endpoints: Endpoints,
-    pub(crate) routes: Routes,
-    pub(crate) hooks: Hooks,
+    pub(crate) additions: Mutex<Additions>,
+    pub(crate) wiring: ArcSwap<Wiring>,
     pub(crate) metrics: Metrics,
     pub(crate) access: AccessLists,
     pub(crate) turnstile: Turnstile,
@@ -60,24 +71,23 @@ impl Bot {
     }
 
     pub(crate) fn new(
-        store: Box<dyn Store>,
+        base: ForBot,
         settings: Settings,
-        clock: Clock,
-        transports: Vec<Arc<dyn Transport>>,
         endpoints: Endpoints,
-        routes: Routes,
-        hooks: Hooks,
-    ) -> Self {
+        additions: Additions,
+    ) -> Result<Self, BuildError> {
+        let ForBot { store, clock, transports, .. } = base;
+        let wiring = ArcSwap::from_pointee(Wiring::new(&additions, &settings)?);
         let (access, turnstile, engine, server, address, is_up) = Default::default();
-        let metrics = Metrics::new();
-        Self(Arc::new(Shared {
+        let (additions, metrics) = (additions.into(), Metrics::new());
+        Ok(Self(Arc::new(Shared {
             store,
             settings,
             clock,
             transports,
             endpoints,
-            routes,
-            hooks,
+            additions,
+            wiring,
             metrics,
             access,
             turnstile,
@@ -85,7 +95,15 @@ impl Bot {
             server,
             address,
             is_up,
-        }))
+        })))
+    }
+
+    pub(crate) fn wiring(&self) -> Arc<Wiring> {
+        self.0.wiring.load_full()
+    }
+
+    pub(crate) fn running(&self) -> Result<Arc<Engine>, Error> {
+        self.engine().ok_or(Error::NotRunning)
     }
 
     pub(crate) fn engine(&self) -> Option<Arc<Engine>> {
@@ -100,7 +118,28 @@ impl Bot {
         chat: &ChatKey,
         draft: impl Into<Draft>,
     ) -> Result<Delivery, SendError> {
-        send_outside_turn(&self.engine().ok_or(SendError::NotRunning)?, chat, draft.into()).await
+        let engine = self.engine().ok_or(SendError::NotRunning)?;
+        queue_outside_turn(&engine, chat, draft.into()).await?.wait(&engine).await
+    }
+
+    /// Whether a chat's platform lets the bot send it anything but a template.
+    pub async fn reply_window(&self, chat: &ChatKey) -> Result<ReplyWindow, Error> {
+        Ok(self.running()?.lock(chat).await?.reply_window())
+    }
+
+    /// The time on the bot's clock, which tests can pause.
+    pub fn now(&self) -> Timestamp {
+        self.0.clock.now()
+    }
+
+    /// Its commands, its plugins' included, in the order in which they were added.
+    pub fn commands(&self) -> Vec<Command> {
+        self.wiring().routes.commands().cloned().collect()
+    }
+
+    /// What its commands [start with](crate::Config::command_prefix).
+    pub fn command_prefix(&self) -> &str {
+        &self.0.settings.command_prefix
     }
 
     /// The newest `limit` rows of a chat's transcript, oldest first. For the page before that, pass

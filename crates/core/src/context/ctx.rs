@@ -3,14 +3,18 @@
 use std::{fmt, ops::Deref, sync::Arc};
 
 use botmesh_spi::{Content, Id, Presence, Text};
+use futures_util::Stream;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Turn, ValuesMut, View, decode, encode};
-use crate::{Bot, Delivery, Draft, Outcome, SendError, engine::Space};
+use crate::{
+    Bot, Delivery, Draft, Error, Failure, Handoff, Job, Markdown, Outcome, SendError, Start,
+    engine::{Attempt, Space},
+};
 
 /// A [`Turn`], and the means to answer it.
 ///
-/// Sends, [`once`](Self::once) and updates are *effects*, and their outcomes are stored. After a
+/// Sends, [`once`](Self::once), updates, handoffs and jobs are *effects*, and their outcomes are stored. After a
 /// crash the handler runs again from its start, and each effect that had finished returns its
 /// stored outcome without being done again. A `once` is known by its name, an update by its key,
 /// and a send by its place among the handler's sends. So a handler should send in the same order
@@ -22,7 +26,7 @@ impl<S> Ctx<S> {
         Self(Turn::new(view, state))
     }
 
-    /// Sends to the turn's chat: a string, [`Markdown`](crate::Markdown),
+    /// Sends to the turn's chat: a string, a [translation](crate::t), [`Markdown`],
     /// [`Buttons`](crate::Buttons), [`Media`](crate::Media), any other [`Content`], or a [`Draft`].
     ///
     /// It resolves once the platform has accepted or refused it, or as [`Delivery::Queued`] if that
@@ -40,6 +44,28 @@ impl<S> Ctx<S> {
         draft: impl Into<Draft>,
     ) -> impl Future<Output = Result<Delivery, SendError>> + Send {
         self.reply(draft.into().quoting(&self.message().id))
+    }
+
+    /// Replies with text that is still being written, such as a language model's, and returns all of
+    /// it. If the stream fails, what had come is sent, and its error is returned.
+    ///
+    /// Where the channel can edit, one message grows, at most once in each
+    /// [interval](crate::Config::stream_interval). Elsewhere each paragraph goes once it is finished.
+    /// This is a [`once`](Self::once): a stream that had ended is not read again after a crash.
+    pub async fn stream<T: AsRef<str>, E: Into<Failure>>(
+        &self,
+        text: impl Stream<Item = Result<T, E>>,
+    ) -> Outcome<String> {
+        self.once("stream", Attempt::stream(&self.0.view, text, |text| text.into())).await
+    }
+
+    /// As [`stream`](Self::stream), for [`Markdown`].
+    pub async fn stream_markdown<T: AsRef<str>, E: Into<Failure>>(
+        &self,
+        text: impl Stream<Item = Result<T, E>>,
+    ) -> Outcome<String> {
+        self.once("stream", Attempt::stream(&self.0.view, text, |text| Markdown::new(text).into()))
+            .await
     }
 
     /// Reacts to the turn's newest message.
@@ -111,6 +137,47 @@ impl<S> Ctx<S> {
     /// What is stored about the chat.
     pub fn chat_state(&self) -> ValuesMut<'_> {
         ValuesMut::new(&self.0.view, Space::Chat)
+    }
+
+    /// Sets the turn's language, and returns whether the bot serves it. To make it last, also set
+    /// the profile's `lang`.
+    pub fn set_language(&self, tag: &str) -> bool {
+        self.0.view.attempt.set_language(tag)
+    }
+
+    /// Starts a flow or a conversation once this handler has returned, in place of any that the
+    /// sender has waiting. An edit starts none.
+    pub fn start(&self, start: impl Into<Start>) -> Result<(), Error> {
+        let attempt = &self.0.view.attempt;
+        attempt.start_later(start.into().record(&attempt.wiring)?);
+        Ok(())
+    }
+
+    /// Cancels the sender's waiting [conversation](Turn::conversation) when the turn ends. An
+    /// [interrupting](crate::Command::interrupting) command does this by itself.
+    pub fn cancel_conversation(&self) {
+        self.0.view.attempt.cancel_waiting_conversation();
+    }
+
+    /// Gives the chat to a person, as [`Bot::handoff`] does. This turn can still reply.
+    pub async fn handoff(&self, handoff: impl Into<Handoff>) -> Result<(), Error> {
+        let View { attempt, scope, .. } = &self.0.view;
+        attempt.hand_off(scope, handoff.into()).await
+    }
+
+    /// Gives the chat back to the bot.
+    pub async fn resume(&self) -> Result<(), Error> {
+        self.0.view.attempt.end_handoff(&self.0.view.scope).await
+    }
+
+    /// Stores a job for this chat and user, and returns its [key](Job::key).
+    pub async fn schedule(&self, job: Job) -> Result<Id, Error> {
+        self.0.view.attempt.schedule(&self.0.view.scope, job).await
+    }
+
+    /// Cancels this chat's job with this key, if it has one.
+    pub async fn cancel_job(&self, key: &str) -> Result<(), Error> {
+        self.0.view.attempt.cancel_job(&self.0.view.scope, key).await
     }
 
     /// Hands the turn to the next matching handler once this one returns.

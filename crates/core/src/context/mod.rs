@@ -1,6 +1,7 @@
 //! What handlers are given: a [`Turn`] to read, and a [`Ctx`] that can also act.
 
 mod ctx;
+mod errand;
 mod turn;
 mod values;
 
@@ -9,8 +10,11 @@ use std::sync::Arc;
 use botmesh_internal::records::Json;
 use botmesh_spi::Id;
 pub use ctx::Ctx;
+pub use errand::Errand;
+pub(crate) use errand::Occasion;
 use serde::{Serialize, de::DeserializeOwned};
 pub use turn::Turn;
+pub(crate) use values::Lifetime;
 pub use values::{Values, ValuesMut};
 
 use crate::{Error, engine::Attempt, routing::Route};
@@ -34,12 +38,25 @@ impl View {
 
     /// The text that triggers see.
     pub(crate) fn trigger_text(&self) -> &str {
-        self.attempt.chat.account.without_mention(&self.text)
+        self.attempt.without_mention(&self.text)
+    }
+
+    /// The one fragment that may act alone: an older one may have been taken back. After a rewrite it
+    /// is found by its lines, unless the hook changed how many there are.
+    pub(crate) fn newest_fragment(&self) -> Option<&str> {
+        let newest = &self.attempt.newest().message.text;
+        if self.attempt.messages.len() < 2 || newest.is_empty() {
+            return None;
+        }
+        let lines = |text: &str| text.split('\n').count();
+        let all = lines(&self.attempt.text());
+        (lines(&self.text) == all)
+            .then(|| self.text.splitn(all - lines(newest) + 1, '\n').last())?
     }
 }
 
 // serde's own messages can quote the value, which may be what a user wrote.
-fn bad_value<T: ?Sized>(name: &str) -> Error {
+pub(crate) fn bad_value<T: ?Sized>(name: &str) -> Error {
     Error::Value { name: name.to_owned(), wanted: std::any::type_name::<T>() }
 }
 

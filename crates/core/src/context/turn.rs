@@ -2,14 +2,14 @@
 
 use std::{fmt, sync::Arc};
 
-use botmesh_spi::{Attachment, Entry, Message, MessageKind, Sender};
+use botmesh_spi::{Attachment, Entry, Message, MessageKind, Sender, Timestamp};
 use bytes::Bytes;
 
 use super::{Values, View};
 use crate::{
-    ChatKey, Error, UserKey,
+    ChatKey, Error, Language, Phrase, ReplyWindow, UserKey,
     engine::{Space, transcript},
-    routing::{Parsed, Selector},
+    routing::Parsed,
 };
 
 /// Everything that one sender wrote before they went quiet. It can be read, and nothing more: this
@@ -32,12 +32,12 @@ impl<S> Turn<S> {
         &self.view.text
     }
 
-    /// Its messages, oldest first. There is at least one.
+    /// Its messages, oldest first. Only a turn that a timer or a trigger began has none.
     pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> + ExactSizeIterator {
         self.view.attempt.messages.iter().map(|inbound| &inbound.message)
     }
 
-    /// Its newest message, whose `id` is the platform's own ref.
+    /// Its newest message, whose `id` is the platform's own ref. If it has none, an empty one.
     pub fn message(&self) -> &Message {
         &self.view.attempt.newest().message
     }
@@ -61,8 +61,7 @@ impl<S> Turn<S> {
     /// What follows the command, trimmed. It is empty if the turn is not a command.
     pub fn args(&self) -> &str {
         let prefix = &self.view.attempt.engine.settings().command_prefix;
-        let route =
-            self.view.route.as_ref().filter(|it| matches!(it.selector, Selector::Command(_)));
+        let route = self.view.route.as_ref().and_then(|route| route.command());
         route.and_then(|_| Parsed::new(self.text(), prefix)).map_or("", |parsed| parsed.args)
     }
 
@@ -113,6 +112,42 @@ impl<S> Turn<S> {
         &self.state
     }
 
+    /// The [service](crate::Builder::service) of this type, if there is one.
+    pub fn service<T: 'static>(&self) -> Option<&T> {
+        self.view.attempt.wiring.service()
+    }
+
+    /// When it began. This stays the same after a crash or a retry.
+    pub fn time(&self) -> Timestamp {
+        self.view.attempt.started()
+    }
+
+    /// Its language, and where that came from.
+    pub fn language(&self) -> Language {
+        self.view.attempt.language()
+    }
+
+    /// A phrase in its language, for a label or a part of a longer text. A translation that is
+    /// missing is logged as an error, and shows its id.
+    pub fn translate(&self, phrase: Phrase) -> String {
+        self.view.attempt.wiring.translate(&self.language().tag, &phrase)
+    }
+
+    /// The name of the conversation that was waiting for its sender when it began.
+    pub fn conversation(&self) -> Option<&str> {
+        Some(&self.view.attempt.paused.as_ref()?.start.name)
+    }
+
+    /// Whether a person had its chat when it began.
+    pub fn is_handed_off(&self) -> bool {
+        self.view.attempt.was_handed_off
+    }
+
+    /// Its chat's reply window, as it was when it began.
+    pub fn reply_window(&self) -> ReplyWindow {
+        self.view.attempt.reply_window
+    }
+
     /// What is stored about its sender, in every chat.
     pub fn profile(&self) -> Values<'_> {
         Values::new(&self.view, Space::Profile)
@@ -124,7 +159,8 @@ impl<S> Turn<S> {
     }
 
     /// Up to `limit` of the latest things said in the chat outside this turn, oldest first. Unread,
-    /// cancelled and deleted messages and failed sends are left out.
+    /// cancelled and deleted messages and failed sends are left out, and what the bot has edited
+    /// reads as it now stands.
     pub async fn history(&self, limit: usize) -> Vec<Entry> {
         let attempt = &self.view.attempt;
         let read = || {

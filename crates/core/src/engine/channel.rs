@@ -34,7 +34,7 @@ impl Engine {
             capabilities.rates = Rates::default();
         }
         let host: Arc<dyn Host> = Arc::new(EngineHost { bot: self.bot.clone(), index });
-        let accounts = (transport.start(&host, &shared.routes.commands()).await)
+        let accounts = (transport.start(&host, &self.bot.wiring().menu()).await)
             .map_err(|error| Error::Transport { transport: name.clone(), error })?;
 
         let (window, counters) = (shared.settings.window(&name), shared.metrics.of(&name));

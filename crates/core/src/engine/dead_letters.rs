@@ -1,4 +1,4 @@
-//! Turns and sends that were given up on: burying them, and what an operator can do about them.
+//! Turns, sends and jobs that were given up on: burying them, and what an operator can do about them.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use botmesh_spi::store::{Batch, Body, Key, Kind, Record, Store, Written};
 use super::{
     Engine,
     chat::{Chat, Committed, Locked},
-    read,
+    jobs, read,
 };
 use crate::{ChatKey, DeadLetterId, Error, Event};
 
@@ -33,6 +33,22 @@ async fn find(store: &dyn Store, id: &DeadLetterId) -> Result<(Dead, u64), Error
 pub(crate) async fn retry(engine: &Arc<Engine>, id: &DeadLetterId) -> Result<(), Error> {
     loop {
         let (dead, version) = find(engine.store(), id).await?;
+        if let DeadWork::Job(name, job) = dead.work {
+            // Under a key of its own: the job may repeat, or have been scheduled anew.
+            let key = Key {
+                owner: dead.chat,
+                kind: Kind::Job,
+                seq: job.nonce ^ job.at.as_millis().unsigned_abs(),
+                name,
+            };
+            let mut batch = Batch::default();
+            batch.expect(id.key(), Some(version)).delete(id.key());
+            batch.put(jobs::record(key, job).due(Some(engine.now())));
+            match engine.bot.write_jobs(batch).await? {
+                Written::Applied => return Ok(()),
+                Written::Rejected(_) => continue,
+            }
+        }
         let key = ChatKey(dead.chat);
         let chat = engine.chat(&key).ok_or(Error::UnknownAccount(key))?;
         let mut locked = chat.lock(engine).await?;
@@ -40,12 +56,13 @@ pub(crate) async fn retry(engine: &Arc<Engine>, id: &DeadLetterId) -> Result<(),
         match dead.work {
             DeadWork::Turn(mut sealed) => {
                 let oldest = Key::numbered(locked.owner(), Kind::Message, sealed.number);
-                if read::record(engine.store(), oldest).await?.is_none() {
+                if sealed.cue.is_none() && read::record(engine.store(), oldest).await?.is_none() {
                     return Err(Error::MessagesGone(id.clone()));
                 }
                 Arc::make_mut(&mut sealed).retries += 1;
                 locked.edit().head.sealed.push(sealed);
             }
+            DeadWork::Job(..) => unreachable!("a job needs no chat, and was retried above"),
             DeadWork::Send(parts) => {
                 for part in parts {
                     locked.push_queued(Queued { queued: locked.now, ..part });

@@ -3,19 +3,26 @@
 //! [`intake`] stores what transports hand over. Each [`chat`] that has work gets two tasks: a lane
 //! that runs its [`turn`]s, and a courier that empties its [`outbox`]. All three change the chat
 //! the same way, by a batch that is conditional on the version of its head. The [`sweeper`] finds
-//! work that nothing in this process knows of.
+//! work that nothing in this process knows of, and work whose time is near, such as [`jobs`].
 
 mod access;
+pub(crate) mod broadcast;
+mod calls;
 mod channel;
 mod chat;
 pub(crate) mod dead_letters;
 mod host;
 mod intake;
+pub(crate) mod jobs;
 mod outbox;
+pub(crate) mod privacy;
 pub(crate) mod read;
+pub(crate) mod retention;
 mod sweeper;
 pub(crate) mod transcript;
+pub(crate) mod trigger;
 mod turn;
+pub(crate) mod values;
 
 use std::sync::{
     Arc,
@@ -28,10 +35,11 @@ pub(crate) use channel::{Account, Channel};
 use chat::{Chat, Chats};
 use foldhash::HashMap;
 use intake::EchoFilter;
-pub(crate) use outbox::send_outside_turn;
+use jobs::Jobs;
+pub(crate) use outbox::queue_outside_turn;
 use tokio::sync::Semaphore;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-pub(crate) use turn::{Attempt, Space};
+pub(crate) use turn::{Attempt, Halt, Space};
 
 use crate::{Bot, ChatKey, Error, config::Settings};
 
@@ -43,12 +51,13 @@ pub(crate) struct Engine {
     /// Each transport with its accounts, in the order in which they were added to the builder.
     channels: Vec<(Arc<Channel>, Accounts)>,
     chats: Chats,
+    jobs: Jobs,
     phase: AtomicU8,
     /// Tells transports and the sweeper to stop.
     closing: CancellationToken,
     /// Transports' receive loops, the sweeper, and calls to admit that are under way.
     intake: TaskTracker,
-    /// Lanes and couriers.
+    /// Lanes, couriers, jobs and calls.
     workers: TaskTracker,
     /// Cuts short the tasks that belong to no chat.
     halted: CancellationToken,
@@ -78,6 +87,7 @@ impl Engine {
             bot: bot.clone(),
             channels: Vec::new(),
             chats: Chats::default(),
+            jobs: Jobs::default(),
             phase: AtomicU8::new(Phase::Running as u8),
             closing: CancellationToken::new(),
             intake: TaskTracker::new(),
@@ -164,7 +174,7 @@ impl Engine {
         &*self.bot.0.store
     }
 
-    fn now(&self) -> Timestamp {
+    pub(crate) fn now(&self) -> Timestamp {
         self.bot.0.clock.now()
     }
 

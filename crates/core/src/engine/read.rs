@@ -1,10 +1,15 @@
 //! Typed reads on top of the store's untyped ones.
 
+use std::sync::Arc;
+
+use botmesh_internal::records::{Head, Person};
 use botmesh_spi::{
     Id,
     store::{Batch, Key, Kind, Record, Scan, Store, StoreError, Written},
 };
 use serde::de::DeserializeOwned;
+
+use crate::{ChatKey, UserKey};
 
 /// How many records are asked for at a time.
 pub(super) const PAGE: usize = 500;
@@ -38,21 +43,67 @@ where
     }
 }
 
+/// The stable key of a chat that may be named by an alias, and its head if it is stored.
+pub(crate) async fn head(
+    store: &dyn Store,
+    chat: &ChatKey,
+) -> Result<(ChatKey, Option<Head>), StoreError> {
+    let mut chat = chat.clone();
+    loop {
+        match value(store, Key::single(&chat.0, Kind::Chat)).await? {
+            Some((Head { moved_to: Some(id), .. }, _)) => {
+                chat = ChatKey::new(chat.transport(), chat.account(), &id)
+            }
+            head => return Ok((chat, head.map(|(head, _)| head))),
+        }
+    }
+}
+
+/// The stable key of a user who may be named by an alias, and their record with its version.
+pub(crate) async fn person(
+    store: &dyn Store,
+    user: &UserKey,
+) -> Result<(UserKey, Option<(Arc<Person>, u64)>), StoreError> {
+    let mut user = user.clone();
+    loop {
+        let found = value::<Arc<Person>>(store, Key::single(&user.0, Kind::Contact)).await?;
+        match found.as_ref().and_then(|(person, _)| person.moved_to.as_ref()) {
+            Some(id) => user = UserKey::new(user.transport(), user.account(), id),
+            None => return Ok((user, found)),
+        }
+    }
+}
+
 /// All of an owner's records of one kind.
 pub(super) async fn all(
     store: &dyn Store,
     owner: &Id,
     kind: Kind,
 ) -> Result<Vec<Record>, StoreError> {
-    let mut scan = Scan::new(owner, kind, PAGE);
     let mut records = Vec::new();
+    each(store, owner, kind, |record| {
+        records.push(record);
+        Ok(())
+    })
+    .await?;
+    Ok(records)
+}
+
+/// Visits them in order, holding one page at a time.
+pub(super) async fn each(
+    store: &dyn Store,
+    owner: &Id,
+    kind: Kind,
+    mut visit: impl FnMut(Record) -> Result<(), StoreError>,
+) -> Result<(), StoreError> {
+    let mut scan = Scan::new(owner, kind, PAGE);
     loop {
         let page = store.scan(&scan).await?;
         let is_last = page.len() < scan.limit;
         scan.beyond = page.last().map(|record| (record.key.seq, record.key.name.clone()));
-        records.extend(page);
+        page.into_iter().try_for_each(&mut visit)?;
         if is_last {
-            return Ok(records);
+            return Ok(());
         }
     }
 }

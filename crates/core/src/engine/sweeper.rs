@@ -1,30 +1,38 @@
 //! Finds work by its due time, and deletes what has expired.
 //!
 //! A chat that this process changes starts its own workers. This is how it learns of the rest: what
-//! an earlier process left, and writes that landed after their caller had gone.
+//! an earlier process left, waits that are about to run out, and writes that landed after their caller had gone.
 
 use std::{
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::{Arc, Weak, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
 use botmesh_spi::store::{Batch, Due, DueQuery, Kind, StoreError};
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 
 use super::{Engine, read::PAGE};
-use crate::ChatKey;
+use crate::{ChatKey, Error, wiring::Wiring};
 
 const POLL: Duration = Duration::from_secs(1);
+
+/// Work that is due within this long has a task, which keeps its time exactly.
+pub(super) const LOOK_AHEAD: Duration = Duration::from_secs(2);
+
 const PURGE: Duration = Duration::from_secs(60);
 
 pub(super) async fn run(engine: Arc<Engine>) {
-    tokio::join!(every(POLL, || revive_due_chats(&engine)), every(PURGE, || purge(&engine)));
+    let (declared, menu) = (Mutex::new(Weak::new()), Mutex::new(engine.bot.wiring()));
+    tokio::join!(
+        every(POLL, || revive_due_chats(&engine)),
+        every(POLL, || watch_due_jobs(&engine, &declared)),
+        every(POLL, || update_menus(&engine, &menu)),
+        every(PURGE, || purge(&engine)),
+    );
 }
 
-async fn every<Fut: Future<Output = Result<(), StoreError>>>(
-    pause: Duration,
-    chore: impl Fn() -> Fut,
-) {
+async fn every<Fut: Future<Output = Result<(), Error>>>(pause: Duration, chore: impl Fn() -> Fut) {
     let mut was_failing = false;
     loop {
         let result = chore().await;
@@ -36,9 +44,8 @@ async fn every<Fut: Future<Output = Result<(), StoreError>>>(
     }
 }
 
-async fn revive_due_chats(engine: &Arc<Engine>) -> Result<(), StoreError> {
-    // Looking ahead lets a chat be loaded before its deadline and keep it exactly.
-    let mut query = DueQuery::new(Kind::Chat, engine.now() + 2 * POLL, PAGE);
+async fn revive_due_chats(engine: &Arc<Engine>) -> Result<(), Error> {
+    let mut query = DueQuery::new(Kind::Chat, engine.now() + LOOK_AHEAD, PAGE);
     let mut outcome = Ok(());
     while engine.backlog.load(Relaxed) < engine.settings().max_backlog {
         let mut page = engine.store().due(&query).await?;
@@ -51,7 +58,39 @@ async fn revive_due_chats(engine: &Arc<Engine>) -> Result<(), StoreError> {
         }
         query.after = page.pop();
     }
-    outcome
+    Ok(outcome?)
+}
+
+/// `declared` is the wiring whose standing jobs are known to be stored.
+async fn watch_due_jobs(engine: &Arc<Engine>, declared: &Mutex<Weak<Wiring>>) -> Result<(), Error> {
+    let wiring = engine.bot.wiring();
+    if declared.lock().as_ptr() != Arc::as_ptr(&wiring) {
+        engine.declare_jobs(&wiring).await?;
+        *declared.lock() = Arc::downgrade(&wiring);
+    }
+    let mut query = DueQuery::new(Kind::Job, engine.now() + LOOK_AHEAD, PAGE);
+    loop {
+        let page = engine.store().due(&query).await?;
+        query.after = page.last().cloned();
+        let is_full = page.len() == PAGE;
+        if !page.into_iter().all(|due| engine.watch_job(due)) || !is_full {
+            return Ok(());
+        }
+    }
+}
+
+/// Tells the platforms when a plugin has brought or taken a command. `listed` is what they have.
+async fn update_menus(engine: &Engine, listed: &Mutex<Arc<Wiring>>) -> Result<(), Error> {
+    let wiring = engine.bot.wiring();
+    let earlier = std::mem::replace(&mut *listed.lock(), wiring.clone());
+    if !Arc::ptr_eq(&earlier, &wiring) && earlier.menu() != wiring.menu() {
+        for (channel, _) in &engine.channels {
+            if let Err(error) = channel.transport.set_commands(&wiring.menu()).await {
+                channel.host.report(error);
+            }
+        }
+    }
+    Ok(())
 }
 
 async fn revive(engine: &Arc<Engine>, due: &Due) -> Result<(), StoreError> {
@@ -62,8 +101,8 @@ async fn revive(engine: &Arc<Engine>, due: &Due) -> Result<(), StoreError> {
     }
 }
 
-async fn purge(engine: &Engine) -> Result<(), StoreError> {
-    for kind in [Kind::Seen, Kind::Note] {
+async fn purge(engine: &Engine) -> Result<(), Error> {
+    for kind in [Kind::Seen, Kind::Note, Kind::Profile, Kind::State] {
         let query = DueQuery::new(kind, engine.now(), PAGE);
         loop {
             let expired = engine.store().due(&query).await?;

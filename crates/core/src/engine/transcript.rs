@@ -1,10 +1,10 @@
 //! Reading what was said in a chat.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use botmesh_internal::records::{Finished, Head, Waiting};
+use botmesh_internal::records::{Finished, Waiting};
 use botmesh_spi::{
-    Entry, Id, Progress, Said, Status,
+    Content, Entry, Id, Progress, Said, Status,
     store::{Key, Kind, Record, Scan, Store, StoreError},
 };
 
@@ -29,19 +29,6 @@ impl Page {
     }
 }
 
-/// The stable key of a chat that may be named by an alias, and its last sequence number.
-async fn resolve(store: &dyn Store, chat: &ChatKey) -> Result<(ChatKey, u64), StoreError> {
-    let mut chat = chat.clone();
-    loop {
-        match read::value::<Head>(store, Key::single(&chat.0, Kind::Chat)).await? {
-            Some((Head { moved_to: Some(id), .. }, _)) => {
-                chat = ChatKey::new(chat.transport(), chat.account(), &id)
-            }
-            head => return Ok((chat, head.map_or(0, |(head, _)| head.last_seq))),
-        }
-    }
-}
-
 /// One page of the transcript, unread messages included, oldest first.
 ///
 /// This needs no lock. Every row up to the head's `last_seq` was committed with that head, and rows
@@ -52,7 +39,8 @@ pub(crate) async fn page(
     page: Page,
     limit: usize,
 ) -> Result<Vec<Entry>, StoreError> {
-    let (ChatKey(owner), last_seq) = resolve(store, chat).await?;
+    let (ChatKey(owner), head) = read::head(store, chat).await?;
+    let last_seq = head.map_or(0, |head| head.last_seq);
     let page = match page {
         Page::After(seq) if seq >= last_seq => return Ok(Vec::new()),
         Page::After(_) => page,
@@ -112,13 +100,28 @@ pub(crate) async fn conversation(
     };
     let mut newest_first = Vec::new();
     let mut before = None;
+    // A streamed reply is one message and many edits, of which the newest says it all.
+    let mut edits = BTreeMap::new();
+    let mut as_it_stands = |mut entry: Entry| {
+        let Said::Bot(sent) = &mut entry.said else { return Some(entry) };
+        if let Content::Edit { target, text } = &sent.content {
+            edits.entry(target.clone()).or_insert_with(|| text.clone());
+            return None;
+        }
+        if let Some((edited, text)) =
+            edits.remove(&sent.id).zip(Arc::make_mut(sent).content.text_mut())
+        {
+            *text = edited;
+        }
+        Some(entry)
+    };
     while newest_first.len() < limit {
         let entries =
             page(store, chat, Page::Before(before), limit.saturating_add(16).min(read::PAGE))
                 .await?;
         let Some(oldest) = entries.first() else { break };
         before = Some(oldest.seq);
-        newest_first.extend(entries.into_iter().rev().filter(counts));
+        newest_first.extend(entries.into_iter().rev().filter(counts).filter_map(&mut as_it_stands));
     }
     newest_first.truncate(limit);
     newest_first.reverse();
@@ -132,7 +135,7 @@ pub(crate) async fn turns(
     before: Option<u64>,
     limit: usize,
 ) -> Result<Vec<TurnRecord>, StoreError> {
-    let (chat, _) = resolve(store, chat).await?;
+    let (chat, _) = read::head(store, chat).await?;
     let records = store.scan(&read::below(&chat.0, Kind::Turn, before, limit)).await?;
     let describe = |record: Record| {
         Ok(TurnRecord::new(&chat, record.key.seq, record.body.read::<Finished>()?))

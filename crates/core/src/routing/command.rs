@@ -1,5 +1,7 @@
 //! Commands, and how they are recognised.
 
+use crate::Phrase;
+
 /// A command such as `/help`. A plain `&str` converts into one.
 ///
 /// A command does not wait for the quiet window. It is recognised in any letter case, and what
@@ -8,8 +10,9 @@
 #[must_use]
 pub struct Command {
     pub(crate) name: String,
-    pub(crate) description: String,
+    about: Phrase,
     pub(crate) interrupting: bool,
+    pub(crate) during_handoff: bool,
 }
 
 impl Command {
@@ -17,18 +20,33 @@ impl Command {
     pub fn new(name: &str) -> Self {
         let name = name.strip_prefix('/').unwrap_or(name).to_lowercase();
         let interrupting = matches!(name.as_str(), "cancel" | "reset");
-        Self { name, description: String::new(), interrupting }
+        Self { name, about: "".into(), interrupting, during_handoff: false }
     }
 
-    /// What it does, for platforms that show a menu of commands.
-    pub fn description(self, description: impl Into<String>) -> Self {
-        Self { description: description.into(), ..self }
+    /// What it does, for `/help` and for platforms that show a menu of commands.
+    pub fn description(self, description: impl Into<Phrase>) -> Self {
+        Self { about: description.into(), ..self }
     }
 
-    /// Whether it drops its sender's running plan and cancels their unread messages. By default
-    /// `/cancel` and `/reset` do.
+    /// Whether it drops its sender's running plan, and cancels their unread messages and their
+    /// waiting conversation. By default `/cancel` and `/reset` do.
     pub fn interrupting(self, interrupting: bool) -> Self {
         Self { interrupting, ..self }
+    }
+
+    /// Lets it run while a person has the chat.
+    pub fn during_handoff(self) -> Self {
+        Self { during_handoff: true, ..self }
+    }
+
+    /// Its name, in lower case and without the prefix.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its [description](Self::description).
+    pub fn about(&self) -> &Phrase {
+        &self.about
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{fmt, marker::PhantomData, sync::Arc};
 
 use botmesh_internal::records::Json;
-use botmesh_spi::BoxFuture;
+use botmesh_spi::{BoxFuture, Id};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 
 /// An application's async function, with its types erased.
 pub(crate) type Callback<Args, T = ()> =
-    Box<dyn Fn(Args) -> BoxFuture<'static, Outcome<T>> + Send + Sync>;
+    Arc<dyn Fn(Args) -> BoxFuture<'static, Outcome<T>> + Send + Sync>;
 
 /// Boxes a function that is cloned for each call. It is only entered once its future is polled, so
 /// whatever catches the future's panics catches the function's too.
@@ -23,7 +23,7 @@ where
     F: FnOnce(Args) -> Fut + Clone + Send + Sync + 'static,
     Fut: Future<Output = Outcome<T>> + Send,
 {
-    Box::new(move |args| {
+    Arc::new(move |args| {
         let function = function.clone();
         Box::pin(async move { function(args).await })
     })
@@ -31,9 +31,24 @@ where
 
 /// A handler as the engine runs it.
 #[expect(missing_debug_implementations, reason = "it cannot be named outside this crate")]
+#[derive(Clone)]
 pub enum Action {
     Plain(Callback<View>),
-    Planned { plan: Callback<View, Json>, act: Callback<(View, Json)> },
+    Planned {
+        plan: Callback<View, Json>,
+        act: Callback<(View, Json)>,
+        speculates: bool,
+    },
+    /// Starts the conversation with this name.
+    Start(Id),
+    /// Gives the turn to its sender's waiting conversation.
+    Resume,
+}
+
+impl Action {
+    pub(super) fn speculates(&self) -> bool {
+        matches!(self, Self::Planned { speculates: true, .. })
+    }
 }
 
 /// What answers a turn: an async function of a [`Ctx`], or a [`plan`] with its act.
@@ -80,26 +95,39 @@ where
     let erase = move |state| {
         callback(|view| async { Ok(encode("the plan", &plan(Turn::new(view, state)).await?)?) })
     };
-    Plan { erase: Box::new(erase), value: PhantomData }
+    Plan { erase: Box::new(erase), speculates: false, value: PhantomData }
 }
 
 /// A [`plan`] that still needs its [`act`](Self::act).
 #[must_use]
 pub struct Plan<S, T> {
     erase: Box<dyn FnOnce(Arc<S>) -> Callback<View, Json> + Send>,
+    speculates: bool,
     value: PhantomData<fn() -> T>,
 }
 
 impl<S: Send + Sync + 'static, T: DeserializeOwned + Send> Plan<S, T> {
+    /// Starts the plan as soon as a message arrives, while the quiet window is still open, so that
+    /// the reply waits for the longer of the two and not for both. Only a
+    /// [catch-all](crate::Builder::on_message) can.
+    ///
+    /// It starts again with each further message, and its result is used only if the turn reaches it
+    /// with exactly that input. So it costs more runs, and it runs before any before hook has had
+    /// the chance to stop the turn.
+    pub fn speculate(self) -> Self {
+        Self { speculates: true, ..self }
+    }
+
     /// The second half. It runs once the turn is sealed, and is never dropped for newer input.
     pub fn act<F, Fut, R>(self, act: F) -> PlanAct<S>
     where
         F: FnOnce(Ctx<S>, T) -> Fut + Clone + Send + Sync + 'static,
         Fut: Future<Output = Outcome<R>> + Send,
     {
-        let plan = self.erase;
+        let Self { erase: plan, speculates, .. } = self;
         PlanAct(Box::new(move |state| Action::Planned {
             plan: plan(state.clone()),
+            speculates,
             act: callback(|(view, json): (View, Json)| async move {
                 act(Ctx::new(view, state), decode("the plan", &json)?).await.map(drop)
             }),

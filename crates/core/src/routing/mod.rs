@@ -10,4 +10,4 @@ pub(crate) use command::Parsed;
 pub(crate) use handler::{Action, Callback, callback};
 pub use handler::{Handler, Next, Plan, PlanAct, plan};
 pub(crate) use table::{Reading, Registration, Route, Routes, Selector};
-pub use trigger::{Scope, Trigger};
+pub use trigger::{CallTrigger, Scope, Trigger};

@@ -7,22 +7,26 @@ use botmesh_internal::{
     triggers::{Index, IndexBuilder},
     turns::Role,
 };
-use botmesh_spi::{self as spi, Id, Inbound, MessageKind};
+use botmesh_spi::{Id, Inbound, MessageKind};
 use foldhash::HashMap;
 
 use super::{Action, Command, Parsed, Scope, command::is_name, trigger::Pattern};
 use crate::{BuildError, context::View};
 
-type Predicate = Box<dyn Fn(&View) -> bool + Send + Sync>;
+type Predicate = Arc<dyn Fn(&View) -> bool + Send + Sync>;
 
 /// What selects a route.
+#[derive(Clone)]
 pub(crate) enum Selector {
     Command(Command),
+    /// Its sender's conversation is waiting for an answer.
+    Answer,
     Trigger(Pattern<Predicate>, Scope),
     CatchAll,
 }
 
 /// A route as it was added to the builder.
+#[derive(Clone)]
 pub(crate) struct Registration {
     pub(crate) selector: Selector,
     pub(crate) action: Action,
@@ -46,6 +50,8 @@ pub(crate) struct Routes {
     texts: Index,
     /// Those that no index can rule out.
     unindexed: Vec<usize>,
+    /// The catch-all whose plan starts during the quiet window.
+    pub(crate) speculative: Option<Arc<Route>>,
 }
 
 /// What a message is, as far as intake has to know.
@@ -66,7 +72,8 @@ impl Reading {
     pub(crate) fn role(self) -> Role {
         match self {
             Self::Command { interrupting: true, .. } => Role::Interrupt,
-            Self::Command { .. } | Self::Standalone => Role::Barrier,
+            Self::Command { .. } => Role::Command,
+            Self::Standalone => Role::Barrier,
             Self::Ordinary | Self::UnknownCommand | Self::NotForUs => Role::Fragment,
         }
     }
@@ -76,6 +83,8 @@ impl Selector {
     fn rank_and_name(&self) -> (u8, String) {
         match self {
             Self::Command(command) => (0, format!("/{}", command.name)),
+            // After the commands, as it is added last and the sort is stable.
+            Self::Answer => (0, "conversation".to_owned()),
             Self::Trigger(pattern, _) => pattern.rank_and_name(),
             Self::CatchAll => (u8::MAX, "catch-all".to_owned()),
         }
@@ -103,6 +112,11 @@ impl Selector {
 
 impl Routes {
     pub(crate) fn new(mut added: Vec<Registration>, prefix: &str) -> Result<Self, BuildError> {
+        added.push(Registration {
+            selector: Selector::Answer,
+            action: Action::Resume,
+            line: Location::caller(),
+        });
         added.sort_by_cached_key(|registration| registration.selector.rank_and_name().0);
         let (mut all, mut unindexed) = (Vec::new(), Vec::new());
         let mut commands = HashMap::default();
@@ -112,6 +126,9 @@ impl Routes {
 
         for (index, Registration { selector, action, line }) in added.into_iter().enumerate() {
             selector.check().map_err(|problem| BuildError::at(line, problem))?;
+            if action.speculates() && !matches!(selector, Selector::CatchAll) {
+                return Err(BuildError::at(line, "only a catch-all can speculate"));
+            }
             let (_, name) = selector.rank_and_name();
             match &selector {
                 Selector::Command(command) => {
@@ -135,22 +152,22 @@ impl Routes {
             all.push(Arc::new(Route { name: name.into(), selector, action }));
         }
         let texts = texts.build().map_err(|error| BuildError::option("the triggers", error))?;
-        Ok(Self { all, prefix: prefix.to_owned(), commands, taps, texts, unindexed })
+        let speculative = all.iter().find(|route| route.action.speculates()).cloned();
+        Ok(Self { all, prefix: prefix.to_owned(), commands, taps, texts, unindexed, speculative })
     }
 
-    /// The commands, for platforms that list them.
-    pub(crate) fn commands(&self) -> Vec<spi::Command> {
-        let describe = |route: &Arc<Route>| match &route.selector {
-            Selector::Command(command) => {
-                Some(spi::Command::new(&command.name, &command.description))
-            }
-            _ => None,
-        };
-        self.all.iter().filter_map(describe).collect()
+    /// The commands, in the order in which they were added.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.all.iter().map_while(|route| route.command())
     }
 
     /// Reads a message sent to the account that users know as `handle`.
-    pub(crate) fn read(&self, inbound: &Inbound, handle: Option<&str>) -> Reading {
+    pub(crate) fn read(
+        &self,
+        inbound: &Inbound,
+        handle: Option<&str>,
+        is_handed_off: bool,
+    ) -> Reading {
         let message = &inbound.message;
         if inbound.sender.is_bot {
             return Reading::NotForUs;
@@ -165,9 +182,9 @@ impl Routes {
             _ if inbound.is_edit => Reading::Standalone,
             Some(parsed) => match self.command(&parsed) {
                 Some(route) => {
-                    let selector = &self.all[route].selector;
-                    let interrupting = matches!(selector, Selector::Command(it) if it.interrupting);
-                    Reading::Command { interrupting }
+                    let command =
+                        self.all[route].command().filter(|it| !is_handed_off || it.during_handoff);
+                    Reading::Command { interrupting: command.is_some_and(|it| it.interrupting) }
                 }
                 None => Reading::UnknownCommand,
             },
@@ -220,7 +237,9 @@ impl Route {
     pub(crate) fn wants(&self, view: &View) -> bool {
         let attempt = &view.attempt;
         self.is_in_scope(attempt.is_group)
+            && !(matches!(self.action, Action::Start(_)) && attempt.newest().is_edit)
             && match &self.selector {
+                Selector::Answer => attempt.questioner().is_some(),
                 Selector::Trigger(Pattern::Welcome, _) => attempt.first_contact,
                 Selector::Trigger(Pattern::Predicate(test), _) => test(view),
                 Selector::Trigger(Pattern::BuiltRegex(regex), _) => {
@@ -231,6 +250,13 @@ impl Route {
                 }
                 _ => true,
             }
+    }
+
+    pub(crate) fn command(&self) -> Option<&Command> {
+        match &self.selector {
+            Selector::Command(command) => Some(command),
+            _ => None,
+        }
     }
 
     pub(crate) fn regex(&self) -> Option<&regex::Regex> {

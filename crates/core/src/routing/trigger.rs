@@ -37,6 +37,21 @@ pub enum Scope {
     Group,
 }
 
+/// Which calls a [handler](crate::Builder::on_call) gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CallTrigger {
+    /// One that is ringing, without video.
+    Voice,
+    /// One that is ringing, with video.
+    Video,
+    /// Any that is ringing.
+    Ringing,
+    /// One that is over.
+    Ended,
+}
+
+#[derive(Clone)]
 pub(crate) enum Pattern<P> {
     Welcome,
     Tap(String),

@@ -129,7 +129,7 @@ async fn a_turn_that_keeps_killing_the_process_is_given_up_and_bystanders_are_no
         let reason = "the process died 5 times before this turn could finish";
         assert_eq!(endings(&test, &victim).await[0], Ending::Failed(reason.into()));
         let [letter] = &test.bot().dead_letters(None, 10).await.unwrap()[..] else { panic!() };
-        assert_eq!(letter.chat, victim.chat());
+        assert_eq!(letter.chat, Some(victim.chat()));
 
         // An operator's retry starts with a clean record.
         test.bot().retry(&letter.id).await.unwrap();

@@ -4,7 +4,7 @@ use botmesh_core::{
     Builder, Ending, ErrorClass, Status, TransportError, parse_duration, prelude::*,
 };
 use botmesh_spi::{
-    BoxFuture, Sent,
+    BoxFuture, Id, Sent,
     store::{Batch, Due, DueQuery, Key, Record, Scan, StoreError, Written},
 };
 use botmesh_testing::{Peer, TestBot};
@@ -165,6 +165,14 @@ impl Store for Disk {
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
         Box::pin(self.read(|| self.records.due(query)))
+    }
+
+    fn chats<'a>(
+        &'a self,
+        after: &'a str,
+        limit: usize,
+    ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>> {
+        Box::pin(self.read(move || self.records.chats(after, limit)))
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {

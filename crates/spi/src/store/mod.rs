@@ -16,7 +16,7 @@ pub use body::Body;
 pub use memory::MemoryStore;
 pub use record::{Due, DueQuery, Key, Kind, Record, Scan};
 
-use crate::BoxFuture;
+use crate::{BoxFuture, Id};
 
 /// The records of one bot.
 ///
@@ -37,6 +37,14 @@ pub trait Store: Send + Sync + 'static {
     /// One page of the records of one kind that have fallen due, across all owners, soonest first.
     /// Its cost must not grow with the number of records that are not due.
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>>;
+
+    /// One page of the owners that have a [`Kind::Chat`] record: the first `limit` above `after`, in
+    /// the order of their bytes.
+    fn chats<'a>(
+        &'a self,
+        after: &'a str,
+        limit: usize,
+    ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>>;
 
     /// Applies all of a batch's changes, in order, if all its conditions hold, and otherwise none.
     /// It returns only once the result would survive a crash.
@@ -66,6 +74,14 @@ impl<S: Store + ?Sized> Store for Arc<S> {
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
         S::due(self, query)
+    }
+
+    fn chats<'a>(
+        &'a self,
+        after: &'a str,
+        limit: usize,
+    ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>> {
+        S::chats(self, after, limit)
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {

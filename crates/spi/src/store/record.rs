@@ -41,6 +41,8 @@ kinds! {
     Receipt = "receipt",
     /// An id that has been seen, kept to drop duplicates.
     Seen = "seen",
+    /// A conversation that waits.
+    Conversation = "conversation",
     /// A value in a chat's state.
     State = "state",
     /// A user.
@@ -49,7 +51,13 @@ kinds! {
     Member = "member",
     /// A value in a user's profile.
     Profile = "profile",
-    /// A turn or a send that was given up on.
+    /// An entry in the list of chats that a person has.
+    Handoff = "handoff",
+    /// A job that is to run.
+    Job = "job",
+    /// How far a broadcast has got, or some of the chats that it has yet to reach.
+    Broadcast = "broadcast",
+    /// A turn, a send or a job that was given up on.
     DeadLetter = "deadletter",
     /// An entry of the block list or the allow list.
     Access = "access",
@@ -102,7 +110,7 @@ pub struct Record {
     pub key: Key,
     /// What a [`Condition`](super::Condition) compares. The writer chooses it, up to `i64::MAX`.
     pub version: u64,
-    /// When the engine next has to look at it: to do a chat's work, or to delete what has expired.
+    /// When the engine next has to look at it: to do its work, or to delete what has expired.
     pub due: Option<Timestamp>,
     /// Its value.
     pub body: Body,

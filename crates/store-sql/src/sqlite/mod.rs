@@ -7,7 +7,7 @@ mod worker;
 use std::{fmt, fs::File, path::Path, sync::Arc};
 
 use botmesh_spi::{
-    BoxFuture,
+    BoxFuture, Id,
     store::{Batch, Due, DueQuery, Key, Record, Scan, Store, StoreError, Written},
 };
 pub use open::OpenError;
@@ -81,6 +81,14 @@ impl Store for SqliteStore {
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
         Box::pin(self.ask(|reply| Job::Due(query.clone(), reply)))
+    }
+
+    fn chats<'a>(
+        &'a self,
+        after: &'a str,
+        limit: usize,
+    ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>> {
+        Box::pin(self.ask(move |reply| Job::Chats(after.into(), limit, reply)))
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {

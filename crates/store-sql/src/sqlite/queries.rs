@@ -203,3 +203,17 @@ pub(super) async fn due(
     };
     rows.fetch_all(db).await?.iter().map(due).collect()
 }
+
+pub(super) async fn chats(
+    db: &mut SqliteConnection,
+    bot: &str,
+    after: &str,
+    count: usize,
+) -> sqlx::Result<Vec<Id>> {
+    let rows = sqlx::query(
+        "SELECT owner FROM botmesh_records WHERE bot = ? AND kind = ? AND owner > ? \
+         ORDER BY owner LIMIT ?",
+    );
+    let rows = rows.bind(bot).bind(Kind::Chat.name()).bind(after).bind(limit(count));
+    rows.fetch_all(db).await?.iter().map(|row| text(row, "owner")).collect()
+}

@@ -1,7 +1,10 @@
 //! The task that owns the connection. It serves whatever has queued up in one go, so an idle store
 //! adds no wait and a busy one shares its statements and its fsync.
 
-use botmesh_spi::store::{Due, DueQuery, Key, Record, Scan, StoreError, Written};
+use botmesh_spi::{
+    Id,
+    store::{Due, DueQuery, Key, Record, Scan, StoreError, Written},
+};
 use sqlx::{Connection as _, SqliteConnection};
 use tokio::sync::{mpsc, oneshot};
 
@@ -17,6 +20,7 @@ pub(super) enum Job {
     Get(Vec<Key>, Reply<Vec<Option<Record>>>),
     Scan(Scan, Reply<Vec<Record>>),
     Due(DueQuery, Reply<Vec<Due>>),
+    Chats(Id, usize, Reply<Vec<Id>>),
     Write(Encoded, Reply<Written>),
 }
 
@@ -34,6 +38,9 @@ pub(super) async fn run(
                 Job::Write(batch, reply) => writes.push((batch, reply)),
                 Job::Scan(scan, reply) => answer(reply, queries::scan(&mut db, &bot, &scan).await),
                 Job::Due(query, reply) => answer(reply, queries::due(&mut db, &bot, &query).await),
+                Job::Chats(after, limit, reply) => {
+                    answer(reply, queries::chats(&mut db, &bot, &after, limit).await)
+                }
             }
         }
         if !gets.is_empty() {

@@ -2,7 +2,7 @@
 
 use botmesh_core::prelude::*;
 use botmesh_spi::{
-    BoxFuture,
+    BoxFuture, Id,
     store::{Batch, Due, DueQuery, Key, Record, Scan, StoreError, Written},
 };
 use botmesh_testing::{TestBot, store};
@@ -31,6 +31,14 @@ impl Store for IgnoresConditions {
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
         self.0.due(query)
+    }
+
+    fn chats<'a>(
+        &'a self,
+        after: &'a str,
+        limit: usize,
+    ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>> {
+        self.0.chats(after, limit)
     }
 
     fn write(&self, mut batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {

@@ -6,25 +6,29 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use botmesh_internal::records::{Head, Queued, Waiting};
+use botmesh_internal::records::{Head, Queued, Waiting, short_id, stable_hash};
 use botmesh_spi::{
     BoxFuture, Entry, Id, Inbound, Said, Status, Timestamp,
     store::{Batch, Body, Key, Kind, Record, StoreError, Written},
 };
+use serde::de::DeserializeOwned;
 use tokio::{sync::OwnedMutexGuard, task::AbortHandle};
 
-use super::{Chat, State, Unread, Worker};
+use super::{Chat, State, Unread, Worker, conversations::Conversations};
 use crate::{
-    engine::{Engine, outbox, read, turn},
+    Event,
+    engine::{Engine, jobs, outbox, read, sweeper::LOOK_AHEAD, turn},
     routing::Reading,
 };
 
-pub(in crate::engine) struct Locked<'e> {
+pub(crate) struct Locked<'e> {
     pub(in crate::engine) engine: &'e Arc<Engine>,
     pub(in crate::engine) chat: Arc<Chat>,
     state: OwnedMutexGuard<State>,
     /// What the next commit writes, besides the head.
     pub(in crate::engine) batch: Batch,
+    /// What listeners hear once that has succeeded.
+    pub(in crate::engine) news: Vec<Event>,
     /// When the lock was taken.
     pub(in crate::engine) now: Timestamp,
 }
@@ -46,7 +50,7 @@ impl<'e> Locked<'e> {
         chat: Arc<Chat>,
         state: OwnedMutexGuard<State>,
     ) -> Self {
-        Self { engine, chat, state, batch: Batch::default(), now: engine.now() }
+        Self { engine, chat, state, batch: Batch::default(), news: Vec::new(), now: engine.now() }
     }
 
     /// The store's owner for this chat's records.
@@ -59,6 +63,18 @@ impl<'e> Locked<'e> {
         self.head().address.clone().unwrap_or_else(|| self.chat.key.id().into())
     }
 
+    /// In a direct chat, its user's id.
+    pub(in crate::engine) fn user(&self) -> Id {
+        self.head().user.clone().unwrap_or_else(|| self.chat.key.id().into())
+    }
+
+    /// The id of the turn with this number. The time tells apart chats that start counting again, as
+    /// on a new store.
+    pub(in crate::engine) fn turn_id(&self, number: u64, time: Timestamp) -> Id {
+        let (number, time) = (number.to_le_bytes(), time.as_millis().to_le_bytes());
+        short_id(stable_hash(&[self.owner().as_bytes(), &number, &time]))
+    }
+
     pub(super) async fn refresh(&mut self) -> Result<(), StoreError> {
         // Boxed, so that this rare and large future is not part of every caller's.
         if self.is_fresh { Ok(()) } else { Box::pin(self.reload()).await }
@@ -69,23 +85,28 @@ impl<'e> Locked<'e> {
         let read_head = || read::record(store, Key::single(owner, Kind::Chat));
         let version = |record: &Option<Record>| record.as_ref().map(|record| record.version);
         let mut record = read_head().await?;
-        let (head, unread, outbox) = loop {
+        let (head, (unread, outbox, conversations)) = loop {
             let head = match &record {
                 Some(record) => record.body.read()?,
                 None => {
                     let kind = self.chat.account.channel.transport.chat_kind(self.chat.key.id());
-                    Head { kind, created: self.now, ..Head::default() }
+                    Head {
+                        kind,
+                        created: self.now,
+                        last_seq: self.erased_through,
+                        ..Head::default()
+                    }
                 }
             };
-            if !head.has_unread && !head.has_queued {
-                break (head, Vec::new(), VecDeque::new());
+            if !head.has_unread && !head.has_queued && !head.has_conversations {
+                break (head, Default::default());
             }
-            let (unread, outbox) = self.read_queues().await?;
+            let queues = self.read_queues(&head).await?;
             // Some decisions, such as to give way, write nothing and so are never checked. They
             // need a head and queues that were true at one moment.
             let earlier = std::mem::replace(&mut record, read_head().await?);
             if version(&earlier) == version(&record) {
-                break (head, unread, outbox);
+                break (head, queues);
             }
         };
 
@@ -93,10 +114,11 @@ impl<'e> Locked<'e> {
         state.doubts.entry(head.stamp).and_modify(|landed| *landed = true);
         state.inherited_through.get_or_insert(head.last_seq);
         state.people.clear();
-        state.stored.inbox.reload(unread);
         (state.stored.head, state.stored.outbox) = (head, outbox);
+        state.stored.conversations = conversations;
         state.version = version(&record);
         state.due = record.and_then(|record| record.due);
+        self.load_inbox(unread);
         self.now = self.engine.now();
         self.settle();
         Ok(())
@@ -104,20 +126,52 @@ impl<'e> Locked<'e> {
 
     async fn read_queues(
         &self,
-    ) -> Result<(Vec<(Id, Unread)>, VecDeque<(u64, Queued)>), StoreError> {
-        let all = |kind| read::all(self.engine.store(), self.owner(), kind);
-        let (inbox, outbox) = tokio::try_join!(all(Kind::Inbox), all(Kind::Outbox))?;
-        let unread = inbox.into_iter().map(|Record { key, body, .. }| {
-            let waiting: Waiting = body.read()?;
-            Ok((waiting.inbound.sender.id.clone(), self.unread(key.seq, waiting)))
-        });
-        let queued = outbox.into_iter().map(|Record { key, body, .. }| Ok((key.seq, body.read()?)));
-        Ok((unread.collect::<Result<_, StoreError>>()?, queued.collect::<Result<_, StoreError>>()?))
+        head: &Head,
+    ) -> Result<(Vec<(u64, Waiting)>, VecDeque<(u64, Queued)>, Conversations), StoreError> {
+        let (inbox, outbox, paused) = tokio::try_join!(
+            self.read_all(Kind::Inbox, head.has_unread),
+            self.read_all(Kind::Outbox, head.has_queued),
+            self.read_all(Kind::Conversation, head.has_conversations),
+        )?;
+        let mut conversations = Conversations::default();
+        paused.into_iter().for_each(|(_, paused)| conversations.insert(paused));
+        Ok((inbox, outbox.into(), conversations))
+    }
+
+    async fn read_all<T: DeserializeOwned + Clone + 'static>(
+        &self,
+        kind: Kind,
+        has_any: bool,
+    ) -> Result<Vec<(u64, T)>, StoreError> {
+        let records = if has_any {
+            read::all(self.engine.store(), self.owner(), kind).await?
+        } else {
+            Vec::new()
+        };
+        records.into_iter().map(|Record { key, body, .. }| Ok((key.seq, body.read()?))).collect()
+    }
+
+    fn load_inbox(&mut self, messages: Vec<(u64, Waiting)>) {
+        let unread =
+            |(seq, it): (u64, Waiting)| (it.inbound.sender.id.clone(), self.unread(seq, it));
+        let messages: Vec<_> = messages.into_iter().map(unread).collect();
+        self.signals().reload(messages);
+    }
+
+    /// Reads the unread messages again, as a handoff changes which commands interrupt.
+    pub(super) fn reread_unread(&mut self) {
+        let waiting = |Unread { seq, arrived, touched, revision, item, .. }| {
+            (seq, Waiting { inbound: item, arrived, touched, revision })
+        };
+        let messages = self.inbox().iter().cloned().map(waiting).collect();
+        self.load_inbox(messages);
     }
 
     /// What a message in this chat is to the bot's routes.
     pub(in crate::engine) fn reading(&self, inbound: &Inbound) -> Reading {
-        self.engine.bot.0.routes.read(inbound, self.chat.account.handle.as_deref())
+        let (handle, is_handed_off) =
+            (self.chat.account.handle.as_deref(), self.head().handoff.is_some());
+        self.engine.bot.0.wiring.load().routes.read(inbound, handle, is_handed_off)
     }
 
     fn unread(&self, seq: u64, waiting: Waiting) -> Unread {
@@ -184,6 +238,28 @@ impl<'e> Locked<'e> {
         })
     }
 
+    /// Commits, deleting these records whatever they are, and reads the chat again.
+    pub(in crate::engine) async fn erase(
+        &mut self,
+        keys: impl Iterator<Item = Key>,
+        keeps_head: bool,
+    ) -> Result<Committed, StoreError> {
+        let mut batch = Batch::default();
+        match keeps_head {
+            true => self.add_head(&mut batch),
+            false => _ = batch.expect(Key::single(self.owner(), Kind::Chat), self.version),
+        }
+        keys.for_each(|key| _ = batch.delete(key));
+        (self.is_fresh, self.erased_through) = (false, self.head().last_seq);
+        if self.engine.store().write(batch).await? != Written::Applied {
+            return Ok(Committed::Stale);
+        }
+        self.reload().await?;
+        // The head's due time was worked out from what has now gone.
+        self.is_fresh &= !keeps_head;
+        self.commit().await
+    }
+
     fn is_changed(&self) -> bool {
         !self.is_fresh || !self.batch.changes.is_empty()
     }
@@ -204,9 +280,11 @@ impl<'e> Locked<'e> {
         let own: Vec<_> = batch.conditions.iter().map(|condition| condition.key.kind).collect();
         chats.iter_mut().for_each(|locked| locked.add_head(&mut batch));
 
+        let jobs = jobs::due_in(&batch);
         match chats[0].engine.store().write(batch).await? {
             Written::Applied => {
                 chats.iter_mut().for_each(Self::settle);
+                jobs.into_iter().for_each(|due| _ = chats[0].engine.watch_job(due));
                 Ok(Committed::Done)
             }
             Written::Rejected(index) => {
@@ -221,6 +299,10 @@ impl<'e> Locked<'e> {
         let stored = state.edit();
         stored.head.has_unread = !stored.inbox.is_empty();
         stored.head.has_queued = !stored.outbox.is_empty();
+        stored.head.has_conversations = !stored.conversations.is_empty();
+        if stored.outbox.is_empty() && stored.head.sealed.is_empty() {
+            stored.head.silenced.clear();
+        }
         let body = Body::new(stored.head.clone());
         let version = state.version.map_or(1, |version| version + 1);
         state.due = state.next_due(self.now);
@@ -237,6 +319,10 @@ impl<'e> Locked<'e> {
         self.engine.backlog.fetch_add(unread.wrapping_sub(counted), Relaxed);
         self.chat.changed.notify_waiters();
         self.start_workers();
+        for event in std::mem::take(&mut self.news) {
+            self.chat.account.channel.counters.count(&event);
+            self.engine.bot.emit(|| event);
+        }
     }
 
     pub(super) fn start_workers(&self) {
@@ -250,12 +336,19 @@ impl<'e> Locked<'e> {
             |worker: &Option<AbortHandle>| worker.as_ref().is_none_or(|it| it.is_finished());
         // Boxed, as spawning copies a future several times over.
         let spawn = |work: BoxFuture<'static, ()>| Some(engine.workers.spawn(work).abort_handle());
-        if !(self.inbox().is_empty() && self.head().sealed.is_empty()) && is_idle(lane) {
+        let has_turns = !self.inbox().is_empty() || !self.head().sealed.is_empty();
+        if is_idle(lane) && (has_turns || self.near_alarm().is_some()) {
             *lane = spawn(Box::pin(turn::lane(engine.clone(), chat.clone())));
         }
         if !self.outbox().is_empty() && is_idle(courier) {
             *courier = spawn(Box::pin(outbox::courier(engine.clone(), chat.clone())));
         }
+    }
+
+    /// When the next alarm rings, if that is too soon to leave to the sweeper.
+    pub(in crate::engine) fn near_alarm(&self) -> Option<Timestamp> {
+        let (at, _) = self.next_alarm()?;
+        (at <= self.engine.now() + LOOK_AHEAD && self.engine.is_running()).then_some(at)
     }
 
     /// A worker calls this as it exits. Doing so under the lock means that new work starts a new

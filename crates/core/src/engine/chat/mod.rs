@@ -3,6 +3,9 @@
 //! The copy is only a cache. Every write is conditional on the version of the chat's head, so a
 //! stale copy can never be committed; it is read again and the change is made afresh.
 
+mod alarms;
+mod conversations;
+mod handoff;
 mod locked;
 mod registry;
 mod state;
@@ -20,7 +23,9 @@ use botmesh_spi::{
     Said, Timestamp,
     store::{Kind, StoreError},
 };
-pub(super) use locked::{Committed, Locked};
+pub(super) use handoff::listing;
+pub(super) use locked::Committed;
+pub(crate) use locked::Locked;
 pub(super) use registry::Chats;
 use state::State;
 pub(super) use state::Unread;

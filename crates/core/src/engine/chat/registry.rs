@@ -6,9 +6,9 @@ use botmesh_spi::{Id, store::StoreError};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::{Chat, Locked};
+use super::{Chat, Committed, Locked};
 use crate::{
-    ChatKey,
+    ChatKey, Error,
     engine::{Account, Engine},
 };
 
@@ -65,6 +65,29 @@ impl Registry {
 }
 
 impl Engine {
+    /// Locks a chat that the application names, perhaps by an alias.
+    pub(crate) async fn lock(self: &Arc<Self>, key: &ChatKey) -> Result<Locked<'_>, Error> {
+        let account = self.account(key.transport(), key.account());
+        Ok(self
+            .locate(account.ok_or_else(|| Error::UnknownAccount(key.clone()))?, key.id())
+            .await?)
+    }
+
+    /// Changes such a chat. Unlike a turn, the caller hears of it if the store fails.
+    pub(crate) async fn change<R>(
+        self: &Arc<Self>,
+        key: &ChatKey,
+        change: impl Fn(&mut Locked<'_>) -> R,
+    ) -> Result<R, Error> {
+        loop {
+            let mut locked = self.lock(key).await?;
+            let result = change(&mut locked);
+            if locked.commit().await? == Committed::Done {
+                return Ok(result);
+            }
+        }
+    }
+
     /// Locks the chat that this id, or whatever it turned out to be an alias of, belongs to.
     pub(in crate::engine) async fn locate(
         self: &Arc<Self>,

@@ -9,6 +9,7 @@ use botmesh_internal::{
 use botmesh_spi::{Id, Inbound, Timestamp};
 use foldhash::HashMap;
 
+use super::conversations::Conversations;
 use crate::engine::intake::Known;
 
 pub(in crate::engine) type Unread = turns::Unread<Arc<Inbound>>;
@@ -19,9 +20,10 @@ pub(in crate::engine) struct Stored {
     pub(in crate::engine) inbox: Inbox<Arc<Inbound>>,
     /// In sending order, each with the `seq` of its record.
     pub(in crate::engine) outbox: VecDeque<(u64, Queued)>,
+    pub(super) conversations: Conversations,
 }
 
-pub(in crate::engine) struct State {
+pub(crate) struct State {
     pub(super) stored: Stored,
     /// False from when the copy is changed until that change is known to be stored.
     pub(super) is_fresh: bool,
@@ -30,6 +32,8 @@ pub(in crate::engine) struct State {
     pub(super) due: Option<Timestamp>,
     /// What this chat has added to the engine's backlog.
     pub(super) counted: usize,
+    /// The `last_seq` at which the chat was erased. Whatever is still running may know those numbers.
+    pub(super) erased_through: u64,
     /// The stamps of writes whose answer was lost, and whether each has been seen in the head.
     pub(super) doubts: HashMap<u64, bool>,
     /// The head's `last_seq` when first read. Older messages were stored by an earlier process.
@@ -49,11 +53,13 @@ impl State {
                 head: Head::default(),
                 inbox: Inbox::new(window),
                 outbox: VecDeque::new(),
+                conversations: Conversations::default(),
             },
             is_fresh: false,
             version: None,
             due: None,
             counted: 0,
+            erased_through: 0,
             doubts: HashMap::default(),
             inherited_through: None,
             people: HashMap::default(),
@@ -77,6 +83,10 @@ impl State {
 
     pub(in crate::engine) fn outbox(&self) -> &VecDeque<(u64, Queued)> {
         &self.stored.outbox
+    }
+
+    pub(in crate::engine) fn conversations(&self) -> &Conversations {
+        &self.stored.conversations
     }
 
     pub(in crate::engine) fn exists(&self) -> bool {
@@ -103,10 +113,10 @@ impl State {
 
     /// When the chat next has work.
     pub(super) fn next_due(&self, now: Timestamp) -> Option<Timestamp> {
-        let Stored { head, inbox, outbox } = &self.stored;
+        let Stored { head, inbox, outbox, .. } = &self.stored;
         let turn = if head.sealed.is_empty() { inbox.due() } else { Some(now) };
         let send = outbox.front().map(|(_, queued)| queued.queued.max(head.tries.not_before));
-        let due = turn.into_iter().chain(send).min()?;
+        let due = [turn, send, self.next_alarm().map(|(at, _)| at)].into_iter().flatten().min()?;
         // One past time is as good as another, and keeping it spares the store's index.
         Some(self.due.filter(|old| *old <= now && due <= now).unwrap_or(due))
     }

@@ -5,18 +5,21 @@
 
 use std::sync::{Arc, atomic::Ordering::SeqCst};
 
-use botmesh_internal::records::Waiting;
+use botmesh_internal::records::{Handoff, Waiting};
 use botmesh_spi::{
-    Id, Sender,
+    Id, Sender, Timestamp,
     store::{Batch, Kind, Store, StoreError, Written},
 };
 use foldhash::HashSet;
 
 use super::Known;
-use crate::engine::{
-    Account, Engine,
-    chat::{Committed, Locked, Unread},
-    read,
+use crate::{
+    ConversationEnding,
+    engine::{
+        Account, Engine,
+        chat::{Committed, Locked, Unread},
+        read,
+    },
 };
 
 /// Makes `address` and `aliases` one chat. If `address` is new to it, sends go there from now on.
@@ -69,6 +72,7 @@ async fn absorb(keeper: &mut Locked<'_>, other: &mut Locked<'_>) -> Result<(), S
         copy_missing(keeper.engine.store(), Kind::State, from, &to, &mut keeper.batch).await?;
         let merged = other.head().merged.iter().chain([&other_id]).cloned();
         keeper.edit().head.merged.extend(merged);
+        take_over(keeper, other);
     }
     keeper.edit().head.aliases.extend(other.head().aliases.iter().cloned().chain([other_id]));
     other.edit().head.moved_to = Some(keeper.chat.key.id().into());
@@ -82,6 +86,36 @@ async fn absorb(keeper: &mut Locked<'_>, other: &mut Locked<'_>) -> Result<(), S
         keeper.put_unread(seq, Waiting { inbound: item, arrived, touched, revision });
     }
     Ok(())
+}
+
+/// Moves a handoff, an opt-out and waiting conversations to where the messages now arrive.
+fn take_over(keeper: &mut Locked<'_>, other: &mut Locked<'_>) {
+    let (theirs, head) = (other.head(), &mut keeper.edit().head);
+    head.opted_out |= theirs.opted_out;
+    head.heard = head.heard.max(theirs.heard);
+    head.idle = head.idle.take().or(other.edit().head.idle.take());
+
+    for mut paused in other.conversations().iter().cloned().collect::<Vec<_>>() {
+        if keeper.conversations().get(&paused.participant).is_some() {
+            other.end_conversation(&paused.participant, ConversationEnding::Cancelled);
+            continue;
+        }
+        other.take_conversation(&paused.participant);
+        // Sequence numbers are each chat's own.
+        let asking = Arc::make_mut(&mut paused).wait.question.iter_mut();
+        asking.flat_map(|it| &mut it.asked).for_each(|it| it.after_seq = keeper.head().last_seq);
+        keeper.put_conversation(paused);
+    }
+    if let Some(handoff) = other.head().handoff.clone() {
+        other.set_handoff(None);
+        let ends = |it: &Handoff| it.until.unwrap_or(Timestamp::from_millis(i64::MAX));
+        if keeper.head().handoff.as_deref().is_none_or(|own| ends(own) < ends(&handoff)) {
+            keeper.set_handoff(Some(Arc::unwrap_or_clone(handoff)));
+        }
+    }
+    if keeper.head().handoff.is_some() {
+        keeper.cancel_conversations(None);
+    }
 }
 
 /// Makes all of a sender's ids one user, and returns that user.
@@ -130,12 +164,21 @@ pub(super) async fn link_person(
 }
 
 impl Locked<'_> {
-    /// Moves what a user wrote here under their other ids into their one queue, and returns whether
-    /// there was any.
+    /// Moves what a user wrote here under their other ids into their one queue, and their waiting
+    /// conversation to their stable id. Returns whether there was either.
     pub(super) fn gather_unread(&mut self, known: &Known) -> bool {
         let aliases = known.person.sender.aliases.iter();
         let strays: Vec<_> = aliases.flat_map(|alias| self.inbox().of(alias)).cloned().collect();
-        let found_any = !strays.is_empty();
+        let mut found_any = !strays.is_empty();
+        for alias in &known.person.sender.aliases {
+            found_any |= self.conversations().get(alias).is_some();
+            if self.conversations().get(known.id()).is_some() {
+                self.end_conversation(alias, ConversationEnding::Cancelled);
+            } else if let Some(mut paused) = self.take_conversation(alias) {
+                Arc::make_mut(&mut paused).participant = known.id().clone();
+                self.put_conversation(paused);
+            }
+        }
         for Unread { seq, arrived, touched, revision, item: mut inbound, .. } in strays {
             self.edit().inbox.remove(&inbound.sender.id, seq);
             Arc::make_mut(&mut inbound).sender = known.describe(&inbound.sender);

@@ -7,7 +7,7 @@ use botmesh_internal::{
     turns::Role,
 };
 use botmesh_spi::{
-    Entry, Event, Id, Inbound, Message, Said, Sender, Status,
+    ChatKind, Entry, Event, Id, Inbound, Message, Said, Sender, Status,
     store::{Key, Kind, StoreError},
 };
 
@@ -27,6 +27,7 @@ impl Locked<'_> {
         message: &Message,
         sender: Sender,
     ) -> Admitted {
+        self.note_heard(event, message, &sender);
         let (seq, stored) = self.accept(event, Inbound::new(sender, message.clone()));
         self.remember(seen::MESSAGE, &message.id, seq);
         stored
@@ -44,11 +45,25 @@ impl Locked<'_> {
             None,
         );
         self.describe_chat(event);
+        if let Some(lasts) = self.engine.settings().agent_handoff {
+            self.hand_to_agent(lasts);
+        }
         self.remember(seen::MESSAGE, &message.id, seq);
         Admitted::AgentMessage
     }
 
-    fn describe_chat(&mut self, event: &Event) {
+    /// Notes what a user's message says of where and when the bot can write to them.
+    fn note_heard(&mut self, event: &Event, message: &Message, sender: &Sender) {
+        // The platform counts its window from when it got the message, however late we did.
+        let heard = message.sent_at.map_or(self.now, |sent| sent.min(self.now));
+        let heard = self.chat.account.channel.capabilities.reply_window.map(|_| heard);
+        let is_named_apart = event.chat.kind == ChatKind::Direct && sender.id != self.chat.key.id();
+        let head = &mut self.edit().head;
+        (head.heard, head.unreachable) = (head.heard.max(heard), false);
+        head.user = is_named_apart.then(|| sender.id.clone());
+    }
+
+    pub(super) fn describe_chat(&mut self, event: &Event) {
         let head = &mut self.edit().head;
         head.kind = event.chat.kind;
         if let Some(title) = &event.chat.title

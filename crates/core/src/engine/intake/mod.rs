@@ -9,7 +9,7 @@ pub(super) mod seen;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use botmesh_spi::{
-    ChatKind, Event, EventKind, HostError, Id, Origin, Part, Progress, Receipt,
+    ChatKind, Event, EventKind, GroupChange, HostError, Id, Origin, Part, Progress, Receipt,
     store::{Body, Key, Kind, Record, StoreError},
 };
 pub(super) use echo::EchoFilter;
@@ -136,8 +136,13 @@ impl Engine {
         if known.as_ref().is_some_and(|known| locked.gather_unread(known)) {
             return Box::pin(locked.commit()).await.map(|_| None);
         }
-        if !locked.may_enter(event, known.as_ref()) {
+        if !locked
+            .admits_in(event.chat.kind, known.as_ref().filter(|_| event.origin == Origin::User))
+        {
             return Ok(Some(Err(Dropped::Blocked)));
+        }
+        if matches!(event.kind, EventKind::Call(_)) && locked.is_handed_off() {
+            return Ok(Some(Err(Dropped::Handoff)));
         }
 
         if locked.is_being_redelivered && Box::pin(locked.has_seen(event)).await? {
@@ -169,6 +174,20 @@ impl Engine {
                     EventKind::Delete(id) => locked.store_delete(id),
                     EventKind::Receipt(receipt) => {
                         stored = Box::pin(locked.store_receipt(receipt)).await?
+                    }
+                    EventKind::OptOut | EventKind::OptIn => {
+                        locked.set_opted_out(*kind == EventKind::OptOut)
+                    }
+                    EventKind::Group(
+                        change @ (GroupChange::BotAdded | GroupChange::BotRemoved),
+                    ) => {
+                        locked.describe_chat(event);
+                        locked.edit().head.unreachable = *change == GroupChange::BotRemoved;
+                    }
+                    // A caller's language is looked up, and their record has to be found to be erased.
+                    EventKind::Call(_) => {
+                        let caller = event.sender.as_ref().zip(known.clone());
+                        updated = caller.map(|(sender, known)| locked.update_person(sender, known));
                     }
                     _ => {}
                 }
@@ -228,16 +247,25 @@ impl Locked<'_> {
         *id == self.chat.key.id() || self.head().aliases.contains(id)
     }
 
-    fn may_enter(&self, event: &Event, known: Option<&Known>) -> bool {
+    pub(crate) fn set_opted_out(&mut self, is_out: bool) {
+        self.edit().head.opted_out = is_out;
+    }
+
+    /// Whether the access lists let this chat through, with this user in it.
+    pub(in crate::engine) fn admits(&self, user: Option<&Known>) -> bool {
+        self.admits_in(self.head().kind, user)
+    }
+
+    fn admits_in(&self, kind: ChatKind, known: Option<&Known>) -> bool {
         let account = &self.chat.account;
         let chat = self.head().aliases.iter().map(|id| account.owner(id));
         let chat =
             chat.chain(self.chat.parent.iter().chain([&self.chat]).map(|it| it.key.0.clone()));
         let access = &self.engine.bot.0.access;
-        match known.filter(|_| event.origin == Origin::User) {
+        match known {
             Some(known) => access.admit(chat, known.ids().map(|id| account.owner(id))),
             // Platforms name a direct chat after its user.
-            None if event.chat.kind == ChatKind::Direct => access.admit(chat.clone(), chat),
+            None if kind == ChatKind::Direct => access.admit(chat.clone(), chat),
             None => access.admit(chat, std::iter::empty()),
         }
     }
@@ -275,6 +303,7 @@ impl Locked<'_> {
         known: Option<Known>,
     ) -> Result<(), Dropped> {
         let (bot, chat) = (&self.engine.bot, || self.chat.key.clone());
+        let sender = || Some(known.as_ref()?.describe(event.sender.as_ref()?));
         match (stored, &event.kind) {
             (Admitted::Overflow, _) => return Err(Dropped::Overflow),
             (Admitted::Message { unknown_command }, EventKind::Message(message)) => {
@@ -290,8 +319,8 @@ impl Locked<'_> {
                 bot.emit(|| BotEvent::AgentMessage { chat: chat(), message: message.clone() });
             }
             (Admitted::Nothing, _) => {}
+            (_, EventKind::Call(call)) => self.take_call(call.clone(), sender()),
             (_, kind) => {
-                let sender = || Some(known?.describe(event.sender.as_ref()?));
                 bot.emit(|| BotEvent::Platform {
                     chat: chat(),
                     sender: sender(),

@@ -9,7 +9,10 @@ use botmesh_spi::{
 };
 
 use super::link::link_person;
-use crate::engine::{Account, Engine, chat::Locked, read};
+use crate::{
+    UserKey,
+    engine::{Account, Engine, chat::Locked, read},
+};
 
 /// How many senders a chat remembers.
 const REMEMBERED: usize = 256;
@@ -34,24 +37,14 @@ impl Known {
         id: &Id,
     ) -> Result<Self, StoreError> {
         let relinks = engine.relinks.load(SeqCst);
-        let mut id = id.clone();
-        let (person, version) = loop {
-            let key = Key::single(&account.owner(&id), Kind::Contact);
-            match read::value::<Arc<Person>>(engine.store(), key).await? {
-                Some((person, version)) => match &person.moved_to {
-                    Some(target) => id = target.clone(),
-                    None => break (person, Some(version)),
-                },
-                None => {
-                    let person = Person {
-                        sender: Sender::new(id),
-                        created: engine.now(),
-                        ..Person::default()
-                    };
-                    break (Arc::new(person), None);
-                }
-            }
+        let (user, found) = read::person(engine.store(), &UserKey(account.owner(id))).await?;
+        let (person, version) = found.unzip();
+        let stranger = || Person {
+            sender: Sender::new(user.id()),
+            created: engine.now(),
+            ..Person::default()
         };
+        let person = person.unwrap_or_else(|| Arc::new(stranger()));
         Ok(Self { person, version, relinks, is_member: false })
     }
 

@@ -16,6 +16,8 @@ pub(in crate::engine) const SEND: u64 = 2;
 /// A message's id, with the row of its latest edit.
 pub(super) const EDITED: u64 = 3;
 
+pub(in crate::engine) const TRIGGER: u64 = 4;
+
 pub(super) fn key(owner: &Id, space: u64, id: &Id) -> Key {
     Key { owner: owner.clone(), kind: Kind::Seen, seq: space, name: id.clone() }
 }
@@ -24,7 +26,7 @@ impl Locked<'_> {
     /// Makes the next commit a conflict if this id has been seen, and else remembers it with the
     /// `seq` of its message, if any.
     pub(in crate::engine) fn remember(&mut self, space: u64, id: &Id, seq: u64) {
-        if !id.is_empty() && (self.engine.settings().dedupe || space == SEND) {
+        if !id.is_empty() && (self.engine.settings().dedupe || matches!(space, SEND | TRIGGER)) {
             let merged = self.head().merged.iter().map(|id| self.chat.account.owner(id));
             let others: Vec<_> = merged.collect();
             for owner in others.iter().chain([&self.chat.key.0]) {

@@ -115,6 +115,9 @@ impl Parcel<'_> {
                 TransportError::new(ErrorClass::OutcomeUnknown, "the bot stopped during the send");
             return Step::Settle(self.unknown(error, now));
         }
+        if let Some(fate) = locked.obstacle(queued) {
+            return Step::Settle(fate);
+        }
         let deadline = self.deadline();
         if now >= deadline {
             return Step::Settle(self.overdue());

@@ -3,6 +3,7 @@
 
 mod courier;
 mod gate;
+mod obstacle;
 mod pacing;
 mod queue;
 mod settle;
@@ -11,6 +12,7 @@ mod waiters;
 pub(super) use courier::courier;
 pub(super) use gate::Gate;
 pub(super) use queue::Outgoing;
-pub(crate) use queue::send_outside_turn;
+pub(crate) use queue::queue_outside_turn;
 pub(super) use settle::without_file;
-pub(super) use waiters::{Ticket, Waiters};
+pub(crate) use waiters::Ticket;
+pub(super) use waiters::Waiters;

@@ -85,8 +85,16 @@ impl Parcel<'_> {
 }
 
 impl Locked<'_> {
-    /// Records a try at the first part in the outbox, which the courier may then make.
+    /// Records a try at the first part in the outbox, which the courier may then make. The part may
+    /// have been erased or cancelled while it waited.
     pub(super) fn begin_try(&mut self, seq: u64) {
+        let front = self.outbox().front().filter(|(front, _)| *front == seq);
+        let Some((_, part)) = front.filter(|(_, part)| self.obstacle(part).is_none()) else {
+            return;
+        };
+        if part.asks.is_some() {
+            self.note_asking(&part.clone(), true);
+        }
         self.edit().head.tries.in_flight = true;
         self.cleared_to_send = Some(seq);
     }

@@ -7,7 +7,7 @@ use botmesh_internal::{
     records::{Choice, Menu, Queued},
 };
 use botmesh_spi::{
-    Capabilities, Content, Id, Outbound, Source,
+    Capabilities, Content, Id, Outbound, Source, Template,
     store::{Body, Kind},
 };
 use futures_util::FutureExt as _;
@@ -21,6 +21,7 @@ use crate::{
         chat::{Chat, Committed, Locked},
         intake::seen,
     },
+    wiring::Wiring,
 };
 
 /// How many people in a group can each have a numbered menu open.
@@ -36,19 +37,22 @@ pub(in crate::engine) struct Outgoing {
     quote: Option<Id>,
     idempotency_key: Option<Id>,
     bulk: bool,
+    fallback: Option<Arc<Template>>,
+    asks: Option<Id>,
 }
 
 impl Outgoing {
     /// Returns `None` if a hook stops it.
     pub(in crate::engine) async fn prepare(
         engine: &Engine,
+        wiring: &Wiring,
         chat: &Chat,
         key: Id,
         turn: Option<(u64, Id)>,
         draft: Draft,
     ) -> Result<Option<Self>, SendError> {
-        let Draft { mut content, quote, author, idempotency_key, bulk } = draft;
-        for hook in &engine.bot.0.hooks.before_send {
+        let Draft { mut content, quote, author, idempotency_key, bulk, fallback, asks, .. } = draft;
+        for hook in &wiring.hooks.before_send {
             match engine.bot.guard(hook((chat.key.clone(), content))).boxed().await {
                 Ok(Some(rewritten)) => content = rewritten,
                 Ok(None) => return Ok(None),
@@ -66,7 +70,18 @@ impl Outgoing {
         let part = |content| Arc::new(Outbound::new(key.clone(), author.clone(), content));
         let parts = adapted.parts.into_iter().map(part).collect();
         let quote = quote.filter(|id| !id.is_empty());
-        Ok(Some(Self { key, turn, parts, menu: adapted.menu, quote, idempotency_key, bulk }))
+        let fallback = fallback.filter(|_| capabilities.template);
+        Ok(Some(Self {
+            key,
+            turn,
+            parts,
+            menu: adapted.menu,
+            quote,
+            idempotency_key,
+            bulk,
+            fallback,
+            asks,
+        }))
     }
 }
 
@@ -111,6 +126,8 @@ impl Locked<'_> {
                 quote,
                 bulk,
                 queued: now,
+                fallback: outgoing.fallback.clone().filter(|_| part == 0),
+                asks: outgoing.asks.clone().filter(|_| part as usize + 1 == outgoing.parts.len()),
             });
         }
         if !outgoing.menu.is_empty() {
@@ -131,26 +148,37 @@ impl Locked<'_> {
     pub(in crate::engine) fn push_queued(&mut self, queued: Queued) {
         let seq = self.next_seq();
         // A try has to be recorded before it begins. If it can begin now, this write will do.
-        if self.outbox().is_empty() && !queued.bulk && self.take_turn_now() {
+        let is_next = self.outbox().is_empty() && !queued.bulk && self.obstacle(&queued).is_none();
+        self.put_queued(seq, &queued);
+        self.edit().outbox.push_back((seq, queued));
+        if is_next && self.take_turn_now() {
             self.begin_try(seq);
         }
+    }
+
+    pub(super) fn put_queued(&mut self, seq: u64, queued: &Queued) {
         self.put(Kind::Outbox, seq, Body::new(queued.clone()));
-        self.edit().outbox.push_back((seq, queued));
     }
 }
 
-pub(crate) async fn send_outside_turn(
+pub(crate) async fn queue_outside_turn(
     engine: &Arc<Engine>,
     key: &ChatKey,
-    draft: Draft,
-) -> Result<Delivery, SendError> {
+    mut draft: Draft,
+) -> Result<Ticket, SendError> {
     let chat = engine.chat(key).ok_or_else(|| SendError::UnknownAccount(key.clone()))?;
     let chat = engine.locate(&chat.account, key.id()).await?.chat;
+    let wiring = engine.bot.wiring();
+    if draft.phrase.is_some() {
+        let language = engine.bot.language_of(&wiring, Some(&chat.key), None, None).await?;
+        draft = draft.translated(&wiring, || language.tag)?;
+    }
     let send_key = Id::of(format_args!("s{:016x}", fastrand::u64(..)));
-    let Some(outgoing) = Outgoing::prepare(engine, &chat, send_key, None, draft).await? else {
-        return Ok(Delivery::Stopped);
+    let Some(outgoing) = Outgoing::prepare(engine, &wiring, &chat, send_key, None, draft).await?
+    else {
+        return Ok(Ticket::Done(Ok(Delivery::Stopped)));
     };
-    let ticket = loop {
+    loop {
         let mut locked = chat.lock(engine).await?;
         if engine.has_halted() {
             return Err(SendError::NotRunning);
@@ -158,10 +186,9 @@ pub(crate) async fn send_outside_turn(
         locked.file_delivered();
         let ticket = locked.enqueue(&outgoing);
         match locked.commit().await? {
-            Committed::Done => break ticket,
-            Committed::Conflict(_) => return Ok(Delivery::Duplicate),
+            Committed::Done => return Ok(ticket),
+            Committed::Conflict(_) => return Ok(Ticket::Done(Ok(Delivery::Duplicate))),
             Committed::Stale => {}
         }
-    };
-    ticket.wait(engine).await
+    }
 }

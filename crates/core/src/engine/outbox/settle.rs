@@ -7,7 +7,7 @@ use botmesh_internal::{
     records::{DeadWork, Queued, Tries},
 };
 use botmesh_spi::{
-    Connection, Content, ErrorClass, Id, Outbound, Said, Sent, Source, Status, Timestamp,
+    Connection, Content, ErrorClass, Id, Outbound, Refusal, Said, Sent, Source, Status, Timestamp,
     TransportError, store::Kind,
 };
 
@@ -25,6 +25,8 @@ pub(super) enum Fate {
         at: Timestamp,
     },
     Refused(TransportError),
+    /// A person has taken the chat.
+    Silenced,
     /// Given up on, but kept for an operator.
     Dead(TransportError),
 }
@@ -91,6 +93,13 @@ impl Parcel<'_> {
         match fate {
             Fate::Sent(sent) => self.delivered(sent).await,
             Fate::Retry { error, at } => Box::pin(self.postpone(error, at)).await,
+            Fate::Silenced => Box::pin(self.silence()).await,
+            Fate::Refused(error)
+                if self.queued.fallback.is_some()
+                    && error.class() == ErrorClass::Permanent(Refusal::WindowClosed) =>
+            {
+                Box::pin(self.record(|locked| locked.fall_back(self.seq, &self.queued))).await;
+            }
             Fate::Refused(error) => Box::pin(self.fail(error, None)).await,
             Fate::Dead(error) => {
                 let name = Id::of(format_args!("{:016x}", self.idempotency_key() as u64));
@@ -133,8 +142,27 @@ impl Parcel<'_> {
             error: Some(err),
             in_flight: false,
         };
-        let _unconditional =
-            self.chat.record(self.engine, |locked| locked.edit().head.tries = tries.clone()).await;
+        self.record(|locked| {
+            locked.edit().head.tries = tries.clone();
+            locked.note_asking(&self.queued, false);
+        })
+        .await;
+    }
+
+    /// Makes a change, unless the part has been erased meanwhile.
+    async fn record(&self, change: impl Fn(&mut Locked<'_>)) {
+        let change = |locked: &mut Locked<'_>| {
+            if locked.outbox().front().is_some_and(|(front, _)| *front == self.seq) {
+                change(locked);
+            }
+        };
+        let _unconditional = self.chat.record(self.engine, change).await;
+    }
+
+    async fn silence(&self) {
+        let key = &self.queued.outbound.key;
+        self.record(|locked| drop(locked.abandon(key, Status::Cancelled))).await;
+        self.chat.waiters.stopped(key);
     }
 
     /// Fails this part and cancels the rest of its send.
@@ -142,19 +170,14 @@ impl Parcel<'_> {
         let (engine, chat, key) = (self.engine, self.chat, &self.queued.outbound.key);
         tracing::warn!(%err, chat = %chat.key, "a send failed for good");
         let record = |locked: &mut Locked<'_>| {
-            let unsent: Vec<_> = std::iter::from_fn(|| locked.pop_part(key)).collect();
-            let statuses = [Status::Failed(err.clone())]
-                .into_iter()
-                .chain(std::iter::repeat(Status::Cancelled));
-            for (queued, status) in unsent.iter().zip(statuses) {
-                locked.append(status, transcribe(&queued.outbound, &Sent::default()), queued.turn);
-            }
-            locked.edit().head.menus.retain(|menu| menu.send != *key);
+            let unsent = locked.abandon(key, Status::Failed(err.clone()));
+            locked.edit().head.unreachable |=
+                err.class() == ErrorClass::Permanent(Refusal::Unreachable);
             if let Some(letter) = &letter {
                 locked.bury(letter, &err.to_string(), DeadWork::Send(unsent));
             }
         };
-        let _unconditional = chat.record(engine, record).await;
+        self.record(record).await;
         if let Some(letter) = letter {
             chat.announce_dead(engine, letter);
         }
@@ -173,11 +196,24 @@ impl Locked<'_> {
             let (key, turn) = (queued.outbound.key.clone(), queued.turn);
             self.pop_part(&key);
             self.append(Status::Sent, said, turn);
+            self.edit().head.unreachable = false;
         }
     }
 
+    /// Moves what is left of the send at the front of the outbox to the transcript, and returns it.
+    /// The first part gets `status`, and the others are cancelled.
+    fn abandon(&mut self, key: &Id, status: Status) -> Vec<Queued> {
+        let unsent: Vec<_> = std::iter::from_fn(|| self.pop_part(key)).collect();
+        let statuses = [status].into_iter().chain(std::iter::repeat(Status::Cancelled));
+        for (queued, status) in unsent.iter().zip(statuses) {
+            self.append(status, transcribe(&queued.outbound, &Sent::default()), queued.turn);
+        }
+        self.edit().head.menus.retain(|menu| menu.send != *key);
+        unsent
+    }
+
     /// Removes the part at the front of the outbox, if it belongs to this send.
-    fn pop_part(&mut self, key: &Id) -> Option<Queued> {
+    pub(super) fn pop_part(&mut self, key: &Id) -> Option<Queued> {
         let (seq, queued) =
             self.edit().outbox.pop_front_if(|(_, queued)| queued.outbound.key == *key)?;
         let stored = self.edit();

@@ -14,21 +14,23 @@ use crate::{
 type Answer = Result<Delivery, SendError>;
 
 /// The answer to a send, or the promise of one.
-pub(in crate::engine) enum Ticket {
+pub(crate) enum Ticket {
     Done(Answer),
     Waiting(oneshot::Receiver<Answer>),
 }
 
 impl Ticket {
-    pub(in crate::engine) async fn wait(self, engine: &Engine) -> Answer {
+    /// Waits for as long as a caller is kept waiting.
+    pub(crate) async fn wait(self, engine: &Engine) -> Answer {
+        let answer = tokio::time::timeout(engine.settings().send_wait, self.settled());
+        answer.await.unwrap_or(Ok(Delivery::Queued))
+    }
+
+    /// Waits for as long as it takes.
+    pub(in crate::engine) async fn settled(self) -> Answer {
         match self {
             Self::Done(answer) => answer,
-            Self::Waiting(answer) => {
-                match tokio::time::timeout(engine.settings().send_wait, answer).await {
-                    Ok(Ok(answer)) => answer,
-                    Ok(Err(_)) | Err(_) => Ok(Delivery::Queued),
-                }
-            }
+            Self::Waiting(answer) => answer.await.unwrap_or(Ok(Delivery::Queued)),
         }
     }
 }
@@ -69,6 +71,10 @@ impl Waiters {
 
     pub(super) fn failed(&self, key: &Id, error: TransportError) {
         self.answer(key, |sent| Err(SendError::Refused { error, sent }));
+    }
+
+    pub(super) fn stopped(&self, key: &Id) {
+        self.answer(key, |_| Ok(Delivery::Stopped));
     }
 
     fn answer(&self, key: &Id, answer: impl FnOnce(Vec<Id>) -> Answer) {

@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use botmesh_internal::{
-    records::{Choice, Effect, Json, Sealed, stable_hash},
+    records::{Choice, Cue, Effect, Json, Paused, Sealed},
     turns,
 };
 use botmesh_spi::{
-    ChatKind, Entry, Id, Inbound, MessageKind, Presence, Said,
+    Capabilities, ChatKind, Entry, Id, Inbound, Message, MessageKind, Presence, Said, Timestamp,
     store::{Key, Kind, StoreError},
 };
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::{lane::Work, menu, sends::EarlierSends};
+use super::{lane::Work, menu, sends::EarlierSends, speculation::Speculation, talk::Talk};
 use crate::{
-    UserKey,
+    ChatKey, ReplyWindow, UserKey,
     engine::{
         Engine,
         chat::{Chat, Locked},
@@ -23,6 +23,7 @@ use crate::{
         read,
     },
     routing::Reading,
+    wiring::Wiring,
 };
 
 pub(super) type Claim = turns::Claim<Arc<Inbound>>;
@@ -32,8 +33,20 @@ pub(crate) struct Attempt {
     pub(crate) chat: Arc<Chat>,
     pub(crate) id: Id,
     pub(crate) number: u64,
-    /// In the order in which they were sent. There is at least one.
+    pub(crate) wiring: Arc<Wiring>,
+    /// In the order in which they were sent. There are some unless it has a cue.
     pub(crate) messages: Vec<Arc<Inbound>>,
+    /// The last of them, or else an empty one.
+    newest: Arc<Inbound>,
+    pub(crate) cue: Option<Arc<Cue>>,
+    /// The conversation that was waiting for it.
+    pub(crate) paused: Option<Arc<Paused>>,
+    /// Under which name its sender's own conversations are kept.
+    pub(super) own_participant: Id,
+    pub(crate) was_handed_off: bool,
+    /// Whether it has a cue, and the access lists have since shut its chat or user out.
+    pub(super) is_blocked: bool,
+    pub(crate) reply_window: ReplyWindow,
     pub(crate) address: Id,
     pub(crate) is_group: bool,
     pub(crate) first_contact: bool,
@@ -61,8 +74,12 @@ pub(super) struct Progress {
     pub(super) recorded: Vec<Id>,
     /// Plain writes, by the name of the value. They wait for the commit, and `None` deletes.
     pub(super) writes: HashMap<Id, Option<Json>>,
+    /// When those of them that have a lifetime expire.
+    pub(super) expiries: HashMap<Id, Timestamp>,
     /// Which of them were made by the work of which `once`. A replay skips that work.
     pub(super) written_within: Vec<(Id, Id)>,
+    pub(super) talk: Talk,
+    pub(super) speculation: Option<Box<Speculation>>,
     pub(super) tried_to_send: bool,
     pub(super) showed_typing: bool,
     pub(super) passed: bool,
@@ -89,7 +106,10 @@ impl Attempt {
                 (record, messages, effects, None)
             }
         };
-        let Some(oldest) = messages.first() else {
+        let blank = || Arc::new(Inbound::new(sender.person.sender.clone(), Message::default()));
+        let Some(newest) =
+            messages.last().cloned().or_else(|| record.cue.as_ref().map(|_| blank()))
+        else {
             locked.edit().head.sealed.remove(0);
             locked
                 .engine
@@ -97,13 +117,25 @@ impl Attempt {
                 .report(format!("the messages of turn {} are gone", record.id).into(), None);
             return Box::pin(locked.commit()).await.map(|_| None);
         };
-        let is_command = matches!(locked.reading(oldest), Reading::Command { .. });
+        let is_command = matches!(locked.reading(&newest), Reading::Command { .. });
         Ok(Some(Self {
             engine: locked.engine.clone(),
             chat: locked.chat.clone(),
             id: record.id.clone(),
             number: record.number,
+            wiring: locked.engine.bot.wiring(),
             messages,
+            newest,
+            cue: record.cue.clone(),
+            paused: record
+                .conversation
+                .as_ref()
+                .or(locked.conversations().of_turn(&record))
+                .cloned(),
+            own_participant: locked.participant(sender.id()),
+            was_handed_off: locked.head().handoff.is_some(),
+            is_blocked: record.cue.is_some() && !locked.admits(Some(&sender)),
+            reply_window: locked.reply_window(),
             address: locked.address(),
             is_group: locked.head().kind != ChatKind::Direct,
             first_contact: record.first_contact,
@@ -122,7 +154,32 @@ impl Attempt {
     }
 
     pub(crate) fn newest(&self) -> &Inbound {
-        &self.messages[self.messages.len() - 1]
+        &self.newest
+    }
+
+    /// The sequence number of each message.
+    pub(crate) fn seqs(&self) -> Vec<u64> {
+        self.progress.lock().record.messages.clone()
+    }
+
+    pub(crate) fn started(&self) -> Timestamp {
+        self.progress.lock().record.started
+    }
+
+    pub(crate) fn chat_key(&self) -> &ChatKey {
+        &self.chat.key
+    }
+
+    pub(crate) fn sender_id(&self) -> &Id {
+        self.sender.id()
+    }
+
+    pub(crate) fn capabilities(&self) -> &Capabilities {
+        &self.chat.account.channel.capabilities
+    }
+
+    pub(crate) fn without_mention<'a>(&self, text: &'a str) -> &'a str {
+        self.chat.account.without_mention(text)
     }
 
     pub(crate) fn user(&self) -> UserKey {
@@ -143,7 +200,7 @@ impl Attempt {
     }
 
     /// Its text before any hook has rewritten it.
-    pub(super) fn text(&self) -> Arc<str> {
+    pub(crate) fn text(&self) -> Arc<str> {
         match (&self.choice, self.messages.as_slice()) {
             (Some(choice), _) => choice.label.as_str().into(),
             (_, [only]) => only.message.text.as_str().into(),
@@ -170,7 +227,7 @@ impl Attempt {
     /// Ends the attempt, also for any context that a handler has kept.
     pub(super) fn close(self: &Arc<Self>) {
         let mut progress = self.progress.lock();
-        progress.is_over = true;
+        (progress.is_over, progress.speculation) = (true, None);
         if progress.showed_typing {
             let attempt = self.clone();
             tokio::spawn(async move { attempt.presence(Presence::TypingStopped).await });
@@ -184,11 +241,8 @@ fn begin(locked: &Locked<'_>, claim: &Claim, first_contact: bool) -> (Sealed, Ve
         sorted.sort_by_key(|unread| unread.item.message.sent_at);
     }
     let oldest = &claim.messages[0];
-    // The time tells apart chats that start counting again, as on a new store.
-    let (seq, arrived) = (oldest.seq.to_le_bytes(), oldest.arrived.as_millis().to_le_bytes());
-    let hash = stable_hash(&[locked.owner().as_bytes(), &seq, &arrived]);
     let record = Sealed {
-        id: Id::of(format_args!("{:022x}", hash >> 40)),
+        id: locked.turn_id(oldest.seq, oldest.arrived),
         number: oldest.seq,
         sender: claim.sender.clone(),
         messages: sorted.iter().map(|unread| unread.seq).collect(),

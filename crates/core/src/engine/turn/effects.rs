@@ -1,36 +1,23 @@
-//! What a turn records so as not to do it twice, and the values that it reads and writes.
+//! What a turn records so as not to do it twice.
 
 use std::{fmt::Display, sync::Arc};
 
-use botmesh_internal::records::{Effect, Json};
+use botmesh_internal::records::{Effect, Json, short_id, stable_hash};
 use botmesh_spi::{
     Id,
     store::{Batch, Body, Key, Kind, Record},
 };
 
-use super::Attempt;
-use crate::{Error, Outcome, engine::read};
+use super::{Attempt, Halt};
+use crate::{
+    Error, Handoff, Job, Outcome,
+    engine::{chat::Locked, jobs},
+};
 
 tokio::task_local! {
     /// The key of the `once` whose work is being polled. A replay skips that work, so the effects
     /// in it are counted apart from those around it.
-    static WITHIN: Id;
-}
-
-/// Whose values.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Space {
-    Profile,
-    Chat,
-}
-
-impl Space {
-    fn qualify(self, key: &str) -> Id {
-        match self {
-            Self::Profile => Id::of(format_args!("profile:{key}")),
-            Self::Chat => Id::of(format_args!("state:{key}")),
-        }
-    }
+    pub(super) static WITHIN: Id;
 }
 
 pub(super) fn effect_key(chat: &Id, turn: u64, effect: &Id) -> Key {
@@ -55,7 +42,7 @@ impl Attempt {
 
     /// An effect's key depends on no effect of another name, so a replay that skips those, or makes
     /// them in another order, still finds it.
-    fn name_effect(&self, scope: &Id, name: impl Display) -> Id {
+    pub(super) fn name_effect(&self, scope: &Id, name: impl Display) -> Id {
         let name = Id::of(format_args!("{}/{name}", self.scope(scope)));
         Id::of(format_args!("{name}#{}", self.count_use(name.clone())))
     }
@@ -64,24 +51,29 @@ impl Attempt {
         self.name_effect(scope, format_args!("once:{name}"))
     }
 
-    pub(crate) fn name_update(&self, scope: &Id, space: Space, key: &str) -> Id {
-        self.name_effect(scope, space.qualify(key))
+    /// Stores a batch for the turn, sealing it if need be. Returns whether its conditions held.
+    pub(super) async fn write(self: &Arc<Self>, batch: Batch) -> Result<bool, Error> {
+        self.write_with(batch, |_| ()).await
     }
 
-    /// Stores a batch for the turn, sealing it if need be. Returns whether its conditions held.
-    async fn write(self: &Arc<Self>, batch: Batch) -> Result<bool, Error> {
+    async fn write_with(
+        self: &Arc<Self>,
+        batch: Batch,
+        change: impl Fn(&mut Locked<'_>) + Send + Sync + 'static,
+    ) -> Result<bool, Error> {
         let attempt = self.clone();
         let write = async move {
             let written = attempt.record(|locked| {
                 locked.batch.conditions.extend_from_slice(&batch.conditions);
                 locked.batch.changes.extend_from_slice(&batch.changes);
+                change(locked);
             });
             written.await.ok().map(|written| written.is_ok())
         };
         self.detached(Box::pin(write)).await.flatten().ok_or(Error::TurnOver)
     }
 
-    fn batch_with(&self, key: &Id, effect: Effect) -> Batch {
+    pub(super) fn batch_with(&self, key: &Id, effect: Effect) -> Batch {
         self.progress.lock().recorded.push(key.clone());
         let mut batch = Batch::default();
         batch.put(Record::new(effect_key(&self.chat.key.0, self.number, key), Body::new(effect)));
@@ -103,13 +95,17 @@ impl Attempt {
             let touched = progress.written_within.iter().filter(|(once, _)| is_within(once, &key));
             let write =
                 |(_, name): &(Id, Id)| Some((name.clone(), progress.writes.get(name)?.clone()));
+            let writes: Vec<_> = touched.filter_map(write).collect();
+            let expiry = |(name, _): &(Id, _)| Some((name.clone(), *progress.expiries.get(name)?));
             Effect::Once {
                 // The handler may go on to tell the user of a failure. A replay must not make that
                 // untrue.
                 result: result.clone().map_err(|failure| failure.to_string()),
                 order: progress.recorded.len(),
                 retries: progress.record.retries,
-                writes: touched.filter_map(write).collect(),
+                expiries: writes.iter().filter_map(expiry).collect(),
+                writes,
+                starts: progress.talk.starts.clone(),
                 passed: progress.passed,
             }
         };
@@ -120,7 +116,7 @@ impl Attempt {
     /// Leaves the turn as a `once` left it in an earlier run, and returns its result.
     fn replay_once(&self, key: &Id) -> Option<Result<Json, String>> {
         let progress = &mut *self.progress.lock();
-        let Effect::Once { result, order, retries, writes, passed } =
+        let Effect::Once { result, order, retries, writes, expiries, starts, passed } =
             progress.to_replay.remove(key)?
         else {
             return None;
@@ -139,81 +135,85 @@ impl Attempt {
             }
         }
         progress.written_within.extend(writes.iter().map(|(name, _)| (key.clone(), name.clone())));
+        writes.iter().for_each(|(name, _)| _ = progress.expiries.remove(name));
         progress.writes.extend(writes);
+        progress.expiries.extend(expiries);
+        progress.talk.starts = starts.or(progress.talk.starts.take());
         progress.passed |= passed;
         Some(result)
     }
 
-    /// Where the value with this [qualified](Space::qualify) name is stored.
-    pub(super) fn value_key(&self, name: &str) -> Key {
-        match name.split_once(':').unwrap_or_default() {
-            ("profile", name) => Key::named(&self.user().0, Kind::Profile, name),
-            (_, name) => Key::named(&self.chat.key.0, Kind::State, name),
+    /// Something that a conversation has planned or read. Once the turn is sealed, a resumed turn
+    /// gets the same value.
+    pub(crate) async fn noted(
+        &self,
+        scope: &Id,
+        name: &str,
+        work: impl Future<Output = Result<Json, Halt>>,
+    ) -> Result<Json, Halt> {
+        let key = self.name_effect(scope, format_args!("note:{name}"));
+        let earlier = self.progress.lock().record.noted.iter().find(|(it, _)| *it == key).cloned();
+        if let Some((_, value)) = earlier {
+            return Ok(value);
         }
+        let value = work.await?;
+        self.amend(|record| record.noted.push((key, value.clone())));
+        Ok(value)
     }
 
-    async fn read(&self, key: &Key) -> Option<(Json, u64)> {
-        self.chat.patiently(&self.engine, || read::value(self.engine.store(), key.clone())).await
-    }
-
-    pub(crate) async fn get(&self, space: Space, name: &str) -> Option<Json> {
-        let name = space.qualify(name);
-        let own = self.progress.lock().writes.get(&name).cloned();
-        match own.or_else(|| self.before_replayed_update(&name)) {
-            Some(value) => value,
-            None => self.read(&self.value_key(&name)).await.map(|(value, _)| value),
+    /// Changes the chat, in one write with the record of having done it.
+    async fn store(
+        self: &Arc<Self>,
+        key: &Id,
+        change: impl Fn(&mut Locked<'_>) + Send + Sync + 'static,
+    ) -> Result<(), Error> {
+        if self.progress.lock().to_replay.remove(key).is_none() {
+            self.write_with(self.batch_with(key, Effect::Stored), change).await?;
         }
-    }
-
-    /// In a replay, a value that the turn has yet to update reads as it did the first time, so that
-    /// the handler takes the same path.
-    fn before_replayed_update(&self, wanted: &Id) -> Option<Option<Json>> {
-        let progress = self.progress.lock();
-        let updates = progress.to_replay.values().filter_map(|effect| match effect {
-            Effect::Updated { name, order, old, .. } if name == wanted => Some((order, old)),
-            _ => None,
-        });
-        updates.min_by_key(|(order, _)| *order).map(|(_, old)| old.clone())
-    }
-
-    pub(crate) fn set(&self, space: Space, name: &str, value: Option<Json>) -> Result<(), Error> {
-        let mut progress = self.progress.lock();
-        if progress.is_over {
-            return Err(Error::TurnOver);
-        }
-        let name = space.qualify(name);
-        progress.written_within.extend(WITHIN.try_with(|once| (once.clone(), name.clone())));
-        progress.writes.insert(name, value);
         Ok(())
     }
 
-    /// Compare-and-set, in one write with the record of having done it.
-    pub(crate) async fn update(
+    pub(crate) async fn hand_off(
         self: &Arc<Self>,
-        effect: Id,
-        space: Space,
-        name: &str,
-        mut change: impl FnMut(Option<&Json>) -> Result<Json, Error>,
-    ) -> Result<Json, Error> {
-        let name = space.qualify(name);
-        let key = self.value_key(&name);
-        let replayed = self.progress.lock().to_replay.remove(&effect);
-        let new = loop {
-            if let Some(Effect::Updated { new, .. }) = replayed {
-                break new;
-            }
-            let (stored, version) = self.read(&key).await.unzip();
-            let old = self.progress.lock().writes.get(&name).cloned().unwrap_or(stored);
-            let (new, order) = (change(old.as_ref())?, self.progress.lock().recorded.len());
-            let updated = Effect::Updated { name: name.clone(), order, old, new: new.clone() };
-            let record = Record::new(key.clone(), Body::new(new.clone()));
-            let mut batch = self.batch_with(&effect, updated);
-            batch.expect(key.clone(), version).put(record.version(read::random_version()));
-            if self.write(batch).await? {
-                break new;
+        scope: &Id,
+        handoff: Handoff,
+    ) -> Result<(), Error> {
+        let (reason, lasts, asker) = (handoff.reason, handoff.lasts?, Some(self.number));
+        self.store(&self.name_effect(scope, "handoff"), move |it| {
+            it.hand_off(&reason, lasts, asker)
+        })
+        .await
+    }
+
+    pub(crate) async fn end_handoff(self: &Arc<Self>, scope: &Id) -> Result<(), Error> {
+        self.store(&self.name_effect(scope, "resume"), |locked| _ = locked.end_handoff(false)).await
+    }
+
+    pub(crate) async fn schedule(self: &Arc<Self>, scope: &Id, job: Job) -> Result<Id, Error> {
+        let mut stored =
+            job.record(self.engine.now(), |name| self.wiring.jobs.contains_key(name))?;
+        let effect = self.name_effect(scope, format_args!("job:{}", stored.name));
+        let name = job
+            .key
+            .unwrap_or_else(|| short_id(stable_hash(&[self.id.as_bytes(), effect.as_bytes()])));
+        let chat = job.chat.as_ref().unwrap_or(&self.chat.key);
+        if *chat == self.chat.key {
+            (stored.user, stored.language) =
+                (Some(self.sender.id().clone()), self.detected_language());
+        }
+        let record = jobs::record(jobs::key(Some(chat), &name), stored);
+        self.store(&effect, move |locked| _ = locked.batch.put(record.clone())).await?;
+        Ok(name)
+    }
+
+    pub(crate) async fn cancel_job(self: &Arc<Self>, scope: &Id, name: &str) -> Result<(), Error> {
+        let (effect, name) =
+            (self.name_effect(scope, format_args!("cancel:{name}")), Id::from(name));
+        let cancel = move |locked: &mut Locked<'_>| {
+            for chat in locked.chat.key.with_merged(locked.head()) {
+                locked.batch.delete(jobs::key(Some(&chat), &name));
             }
         };
-        self.progress.lock().writes.remove(&name);
-        Ok(new)
+        self.store(&effect, cancel).await
     }
 }

@@ -2,17 +2,17 @@
 
 use std::{future::poll_fn, task::Poll, time::Duration};
 
-use botmesh_internal::{pace::backoff, records::Json};
+use botmesh_internal::pace::backoff;
 use botmesh_spi::BoxFuture;
 
 use tracing::Instrument as _;
 
 use super::{Attempt, pipeline::Halt};
-use crate::{Outcome, context::View, engine::chat::STORE_RETRY_MAX, routing::Callback};
+use crate::{Outcome, engine::chat::STORE_RETRY_MAX};
 
 impl Attempt {
     /// Runs a hook or a handler, and makes an error of its panic or its running out of time.
-    pub(super) async fn guard<T>(&self, call: BoxFuture<'static, Outcome<T>>) -> Outcome<T> {
+    pub(crate) async fn guard<T>(&self, call: impl Future<Output = Outcome<T>>) -> Outcome<T> {
         // Waiting for the store is not the handler's fault.
         self.engine.bot.guard_excusing(call, || self.chat.troubled_at() + STORE_RETRY_MAX).await
     }
@@ -37,15 +37,14 @@ impl Attempt {
     }
 
     /// Runs a plan until it succeeds, has failed too often, or is dropped for newer input.
-    pub(super) async fn plan(
+    pub(crate) async fn plan<T, Fut: Future<Output = Outcome<T>>>(
         &self,
-        plan: &Callback<View, Json>,
-        view: &View,
-    ) -> Result<Json, Halt> {
+        mut plan: impl FnMut() -> Fut,
+    ) -> Result<T, Halt> {
         let tries = async {
             let mut failures = 0;
             loop {
-                match self.guard(plan(view.clone())).await {
+                match self.guard(plan()).await {
                     Err(err) if failures < self.engine.settings().plan_retries => {
                         tracing::warn!(%err, "a plan failed; trying it again");
                         failures += 1;
@@ -69,11 +68,15 @@ impl Attempt {
         let settings = self.engine.settings();
         if let Some(interval) = self.chat.account.channel.capabilities.typing
             && settings.auto_typing
+            && self.cue.is_none()
         {
             let has_sent = || self.progress.lock().tried_to_send;
             let mut delay = settings.typing_after;
             while !has_sent() {
                 tokio::time::sleep(std::mem::replace(&mut delay, interval)).await;
+                if Box::pin(self.is_handed_off()).await {
+                    break;
+                }
                 if !has_sent() {
                     Box::pin(self.show_typing()).await;
                 }

@@ -10,37 +10,52 @@ use botmesh_spi::{Status, Timestamp};
 use tokio::sync::SemaphorePermit;
 use tracing::Instrument as _;
 
-use super::{Attempt, attempt::Claim, pipeline};
+use super::{Attempt, attempt::Claim, pipeline, speculation::Speculation};
 use crate::engine::{
     Engine, Phase,
     chat::{Chat, Locked, Worker},
 };
 
 pub(in crate::engine) async fn lane(engine: Arc<Engine>, chat: Arc<Chat>) {
-    let mut lane =
-        Lane { engine: &engine, chat: &chat, slot: None, quarantine: None, restarted: None };
+    let (slot, quarantine, restarted, speculation) = Default::default();
+    let mut lane = Lane { engine: &engine, chat: &chat, slot, quarantine, restarted, speculation };
     loop {
         let changed = chat.changed.notified();
-        let locked = chat.lock_patiently(&engine).await;
+        let mut locked = chat.lock_patiently(&engine).await;
         if engine.leaves_work() {
             return locked.dismiss(Worker::Lane);
         }
         // A store that forgets has to answer everything before the bot stops.
-        let now = if engine.is_in(Phase::Closing) {
-            Timestamp::from_millis(i64::MAX)
-        } else {
-            locked.now
-        };
+        let is_closing = engine.is_in(Phase::Closing);
+        let now = if is_closing { Timestamp::from_millis(i64::MAX) } else { locked.now };
         let work = match locked.head().sealed.first() {
             Some(sealed) => Work::Resume(sealed.clone()),
+            None if locked.ringing_alarm(locked.now).is_some() => {
+                drop(locked);
+                lane.speculation = None;
+                let _unconditional =
+                    Box::pin(chat.record(&engine, |locked| locked.answer_alarm())).await;
+                continue;
+            }
             None => match locked.inbox().next(now) {
-                Next::Run(claim) => Work::Begin(claim),
-                Next::Idle => return locked.dismiss(Worker::Lane),
-                Next::Wait(due) => {
-                    drop(locked);
+                Next::Run(mut claim) => match locked.fit_to_conversation(&mut claim, !is_closing) {
+                    true => Work::Begin(claim),
+                    false => continue,
+                },
+                Next::Idle | Next::Wait(_) => {
+                    let due = locked.inbox().due();
+                    let alarm = if due.is_some() {
+                        locked.next_alarm().map(|(at, _)| at)
+                    } else {
+                        locked.near_alarm()
+                    };
+                    let Some(wake_at) = due.into_iter().chain(alarm).min() else {
+                        return locked.dismiss(Worker::Lane);
+                    };
                     lane.release();
+                    lane.speculate(locked, due.unwrap_or(wake_at)).await;
                     tokio::select! {
-                        () = engine.sleep_until(due) => continue,
+                        () = engine.sleep_until(wake_at) => continue,
                         () = changed => continue,
                     }
                 }
@@ -76,11 +91,21 @@ struct Lane<'a> {
     quarantine: Option<SemaphorePermit<'a>>,
     /// The inherited turn whose restart this process has recorded.
     restarted: Option<u64>,
+    speculation: Option<Speculation>,
 }
 
 impl Lane<'_> {
     fn release(&mut self) {
         (self.slot, self.quarantine) = (None, None);
+    }
+
+    /// Starts the catch-all's plan for the turn that is `due` next, if it is one that speculates.
+    async fn speculate(&mut self, locked: Locked<'_>, due: Timestamp) {
+        let (earlier, route) =
+            (self.speculation.take(), self.engine.bot.0.wiring.load().routes.speculative.clone());
+        if let Some(route) = route {
+            self.speculation = Box::pin(Speculation::renew(earlier, locked, route, due)).await;
+        }
     }
 
     /// Makes one attempt, or else does one thing that has to come first. A turn's messages are
@@ -124,10 +149,15 @@ impl Lane<'_> {
             return;
         }
 
+        let speculation = self
+            .speculation
+            .take()
+            .filter(|it| matches!(&work, Work::Begin(claim) if it.fits(&locked, claim)));
         let attempt = Attempt::new(&mut locked, work).await;
         drop(locked);
         match attempt {
-            Ok(Some(attempt)) => {
+            Ok(Some(mut attempt)) => {
+                attempt.progress.get_mut().speculation = speculation.map(Box::new);
                 self.attempt(Arc::new(attempt), is_given_up.then_some(crashes)).await
             }
             Ok(None) => {}

@@ -2,14 +2,21 @@
 //! the hooks and handlers.
 
 mod attempt;
+mod cue;
 mod effects;
 mod guard;
 mod lane;
+mod language;
 mod menu;
 mod pipeline;
 mod seal;
 mod sends;
+mod speculation;
+mod stream;
+mod talk;
+mod values;
 
 pub(crate) use attempt::Attempt;
-pub(crate) use effects::Space;
 pub(super) use lane::lane;
+pub(crate) use pipeline::Halt;
+pub(crate) use values::Space;

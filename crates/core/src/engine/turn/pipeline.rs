@@ -1,15 +1,21 @@
-//! The steps of a turn: group mode, before hooks, handlers, after hooks, commit.
+//! The steps of a turn: group mode, language, before hooks, handoff gate, handlers, after hooks, commit.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
 };
 
-use botmesh_internal::records::Ending;
+use botmesh_internal::records::{Cue, Ending, Json, Start};
 use botmesh_spi::{Id, Message, MessageKind};
 
-use super::{Attempt, seal::Superseded};
-use crate::{Error, Event, Failure, GroupMode, Next, context::View, routing::Action};
+use super::{Attempt, cue, seal::Superseded};
+use crate::{
+    Error, Event, Failure, GroupMode, Next,
+    context::View,
+    conversation,
+    routing::{Action, Route},
+    t,
+};
 
 /// Why an attempt ended with its messages still unread.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +26,7 @@ pub(super) enum Abandoned {
 }
 
 /// Why routing did not reach its end.
-pub(super) enum Halt {
+pub(crate) enum Halt {
     Superseded,
     Failed(Failure),
 }
@@ -75,9 +81,10 @@ pub(super) async fn run(attempt: &Arc<Attempt>, crashes: Option<u32>) -> Result<
 
     let bot = &attempt.engine.bot;
     let mut failures = Vec::new();
-    if ending != Ending::Stopped && !bot.0.hooks.after.is_empty() {
+    let is_news = ending != Ending::Stopped && attempt.cue.is_none();
+    if is_news && !attempt.wiring.hooks.after.is_empty() {
         Box::pin(attempt.seal()).await?;
-        for (index, hook) in bot.0.hooks.after.iter().enumerate() {
+        for (index, hook) in attempt.wiring.hooks.after.iter().enumerate() {
             failures.extend(attempt.guard(hook(view.for_hook("after", index))).await.err());
         }
     }
@@ -85,7 +92,7 @@ pub(super) async fn run(attempt: &Arc<Attempt>, crashes: Option<u32>) -> Result<
     for failure in failures {
         bot.report(failure, Some(attempt.describe(finished.clone())));
     }
-    if ending != Ending::Stopped {
+    if is_news {
         let messages = attempt.messages.iter().map(|inbound| inbound.message.clone());
         bot.emit(|| Event::Turn { turn: attempt.describe(finished), messages: messages.collect() });
     }
@@ -93,9 +100,13 @@ pub(super) async fn run(attempt: &Arc<Attempt>, crashes: Option<u32>) -> Result<
 }
 
 impl Attempt {
-    /// Whether the group mode lets the turn through.
+    /// Whether the group mode lets the turn through, or for one that has a cue, the access lists.
     pub(super) fn is_admitted(&self) -> bool {
-        let was_admitted = self.claim.as_ref().is_none_or(|claim| claim.separated);
+        if self.is_blocked {
+            return false;
+        }
+        let was_admitted =
+            self.claim.as_ref().is_none_or(|claim| claim.separated || self.follows_question(claim));
         let addresses_bot = |message: &Message| {
             message.mentions_bot || message.quote.as_ref().is_some_and(|quote| quote.from_bot)
         };
@@ -112,59 +123,91 @@ impl Attempt {
     }
 
     fn is_all_keywords(&self) -> bool {
-        let routes = &self.engine.bot.0.routes;
+        let routes = &self.wiring.routes;
         let mut texts =
             self.messages.iter().map(|it| self.chat.account.without_mention(&it.message.text));
         self.claim.is_some()
             && self.messages.len() > 1
+            && self.questioner().is_none()
+            && !self.was_handed_off
             && texts.all(|text| routes.is_keyword(text, self.is_group))
+    }
+
+    /// Whether a person has the chat at this moment.
+    pub(super) async fn is_handed_off(&self) -> bool {
+        self.chat.lock_patiently(&self.engine).await.head().handoff.is_some()
+    }
+
+    /// Records whether the turn is held at the handoff gate, unless it had been there before a crash,
+    /// and returns what stands.
+    pub(super) fn pass_gate(&self, is_handed_off: bool) -> bool {
+        let mut stands = is_handed_off;
+        self.amend(|record| match std::mem::replace(&mut record.text_fixed, true) {
+            true => stands = record.handed_off,
+            false => record.handed_off = is_handed_off,
+        });
+        stands
     }
 }
 
-/// Returns how the turn ended, and the name of the route that consumed it.
+/// Returns how the turn ended, and the name of what consumed it.
 async fn route(view: &mut View) -> Result<(Ending, Id), Halt> {
     let attempt = view.attempt.clone();
-    let original = view.text.clone();
+    let mut routed = match &attempt.cue {
+        Some(cue) => Box::pin(cue::follow(view, cue)).await?,
+        None => route_messages(view).await?,
+    };
+    loop {
+        let start = attempt.progress.lock().talk.starts.take();
+        let Some(start) = start.filter(|_| !attempt.newest().is_edit) else { return Ok(routed) };
+        let name = Box::pin(conversation::start(view, start)).await?;
+        if routed.0 == Ending::Unconsumed {
+            routed = (Ending::Consumed, name);
+        }
+    }
+}
+
+async fn route_messages(view: &mut View) -> Result<(Ending, Id), Halt> {
+    let attempt = view.attempt.clone();
+    let (original, hooks) = (view.text.clone(), &attempt.wiring.hooks.before);
     // A resumed turn runs its hooks again, but what they decided the first time stands.
-    let is_decided = attempt.progress.lock().record.text_fixed;
-    for (index, (_, hook)) in attempt.engine.bot.0.hooks.before.iter().enumerate() {
+    let decided = Some(attempt.progress.lock().record.clone()).filter(|record| record.text_fixed);
+    if decided.is_none() {
+        attempt.resolve_language(view).await?;
+    }
+    for (index, (_, hook)) in hooks.iter().enumerate() {
         match attempt.guard(hook(view.for_hook("before", index))).await? {
             Next::Rewrite(text) => view.text = text.into(),
-            Next::Stop if !is_decided => return Ok((Ending::Stopped, Id::EMPTY)),
+            Next::Stop if decided.is_none() => return Ok((Ending::Stopped, Id::EMPTY)),
             Next::Stop | Next::Continue => {}
         }
     }
-    attempt.amend(|record| {
-        if std::mem::replace(&mut record.text_fixed, true) {
-            view.text = record.rewritten.as_deref().map_or_else(|| original.clone(), Arc::from);
-        } else if view.text != original {
-            record.rewritten = Some(view.text.to_string());
-        }
-    });
+    if let Some(record) = decided {
+        view.text = record.rewritten.as_deref().map_or(original, Arc::from);
+    } else if view.text != original {
+        attempt.amend(|record| record.rewritten = Some(view.text.to_string()));
+        attempt.resolve_language(view).await?;
+    }
+    // A hook may have handed the chat off, or taken it back.
+    let is_handed_off = if hooks.is_empty() {
+        attempt.was_handed_off
+    } else {
+        Box::pin(attempt.is_handed_off()).await
+    };
+    let is_handed_off = attempt.pass_gate(is_handed_off);
 
     let mut passed = Vec::new();
     let alone_from = attempt.progress.lock().record.alone_from;
-    let mut consumer = offer_to_each(view, &mut passed, alone_from).await?;
+    let mut consumer = offer_to_each(view, &mut passed, alone_from, is_handed_off).await?;
     if consumer.is_none()
-        && let Some(newest) = newest_fragment(view, &original)
+        && let Some(newest) = view.newest_fragment()
     {
         attempt.amend(|record| record.alone_from = Some(passed.len()));
         let alone = View { text: newest.into(), ..view.clone() };
-        consumer = Box::pin(offer_to_each(&alone, &mut passed, None)).await?;
+        consumer = Box::pin(offer_to_each(&alone, &mut passed, None, is_handed_off)).await?;
     }
-    Ok(consumer.map_or((Ending::Unconsumed, Id::EMPTY), |name| (Ending::Consumed, name)))
-}
-
-/// The one fragment that may act alone: an older one may have been taken back. After a rewrite it
-/// is found by its lines, unless the hook changed how many there are.
-fn newest_fragment<'a>(view: &'a View, original: &str) -> Option<&'a str> {
-    let newest = &view.attempt.newest().message.text;
-    let lines = |text: &str| text.split('\n').count();
-    if view.attempt.messages.len() == 1 || newest.is_empty() || lines(&view.text) != lines(original)
-    {
-        return None;
-    }
-    view.text.splitn(lines(original) - lines(newest) + 1, '\n').last()
+    let unconsumed = if is_handed_off { Ending::HandedOff } else { Ending::Unconsumed };
+    Ok(consumer.map_or((unconsumed, Id::EMPTY), |name| (Ending::Consumed, name)))
 }
 
 /// Offers the turn to each matching route that has not had it, until one consumes it or `at_most`
@@ -173,9 +216,12 @@ async fn offer_to_each(
     view: &View,
     passed: &mut Vec<Id>,
     at_most: Option<usize>,
+    is_handed_off: bool,
 ) -> Result<Option<Id>, Halt> {
-    let (attempt, routes) = (&view.attempt, &view.attempt.engine.bot.0.routes);
-    for route in routes.candidates(view) {
+    let (attempt, routes) = (&view.attempt, &view.attempt.wiring.routes);
+    let is_let_through =
+        |route: &&Arc<Route>| !is_handed_off || route.command().is_some_and(|it| it.during_handoff);
+    for route in routes.candidates(view).filter(is_let_through) {
         if at_most == Some(passed.len()) {
             break;
         }
@@ -193,35 +239,66 @@ async fn offer_to_each(
         }
         let view = View { route: Some(route.clone()), scope: route.name.clone(), ..view.clone() };
         let planned = before.and_then(|(_, planned)| planned);
-        let (call, planned) = match &route.action {
-            Action::Plain(handler) => (handler(view), None),
-            Action::Planned { plan, act } => {
-                let planned = match planned {
-                    Some(planned) => planned,
-                    None => attempt.plan(plan, &view).await?,
-                };
-                (act((view, planned.clone())), Some(planned))
-            }
-        };
-        attempt.amend(|record| match record.routes.get_mut(passed.len()) {
+        match enter(view, route, passed.len(), planned).await? {
+            Some(consumer) => return Ok(Some(consumer)),
+            None => passed.push(route.name.clone()),
+        }
+    }
+    Ok(None)
+}
+
+/// Runs the route that is the turn's `nth`, and returns the name of what consumed the turn.
+async fn enter(
+    view: View,
+    route: &Route,
+    nth: usize,
+    planned: Option<Json>,
+) -> Result<Option<Id>, Halt> {
+    let attempt = view.attempt.clone();
+    let note_entered = |planned| {
+        attempt.amend(|record| match record.routes.get_mut(nth) {
             Some(entry) => *entry = (route.name.clone(), planned),
             None => record.routes.push((route.name.clone(), planned)),
         });
-        attempt.seal().await?;
-        attempt.progress.lock().passed = false;
-        attempt.guard(call).await?;
-        if !attempt.progress.lock().passed {
-            return Ok(Some(route.name.clone()));
-        }
-        passed.push(route.name.clone());
+    };
+    if route.command().is_some_and(|command| command.interrupting) {
+        attempt.cancel_waiting_conversation();
     }
-    Ok(None)
+    let call = match &route.action {
+        Action::Plain(handler) => {
+            note_entered(None);
+            handler(view)
+        }
+        Action::Planned { plan, act, .. } => {
+            let planned = match planned {
+                Some(planned) => planned,
+                None => attempt.plan_route(plan, &view).await?,
+            };
+            note_entered(Some(planned.clone()));
+            act((view, planned))
+        }
+        // A conversation seals the turn at its first effect.
+        Action::Start(name) => {
+            note_entered(None);
+            let start = Start { name: name.clone(), data: None };
+            return Box::pin(conversation::start(&view, start)).await.map(Some);
+        }
+        Action::Resume => {
+            note_entered(None);
+            let Some(paused) = attempt.questioner() else { return Ok(None) };
+            return Box::pin(conversation::resume(&view, paused)).await;
+        }
+    };
+    attempt.seal().await?;
+    attempt.progress.lock().passed = false;
+    attempt.guard(call).await?;
+    Ok((!attempt.progress.lock().passed).then(|| route.name.clone()))
 }
 
 async fn fail(view: View, failure: Failure) -> Result<(), Abandoned> {
     let attempt = &view.attempt;
     attempt.seal().await?;
-    for (index, hook) in attempt.engine.bot.0.hooks.error.iter().enumerate() {
+    for (index, hook) in attempt.wiring.hooks.error.iter().enumerate() {
         if let Err(err) =
             attempt.guard(hook((view.for_hook("error", index), failure.clone()))).await
         {
@@ -233,10 +310,18 @@ async fn fail(view: View, failure: Failure) -> Result<(), Abandoned> {
 }
 
 async fn apologise(attempt: &Arc<Attempt>) {
-    let apology = &attempt.engine.settings().apology;
-    if !apology.is_empty()
+    let apology = match attempt.engine.settings().apology.as_deref() {
+        Some("") => return,
+        Some(text) => text.into(),
+        None => t("botmesh-apology").into(),
+    };
+    // Nobody waits for the bot in a chat that a person has, or that has gone quiet, or that it was
+    // about to write to first.
+    let is_awaited =
+        !attempt.was_handed_off && matches!(attempt.cue.as_deref(), None | Some(Cue::Wake(_)));
+    if is_awaited
         && !attempt.progress.lock().tried_to_send
-        && let Err(err) = attempt.send(&"apology".into(), apology.into()).await
+        && let Err(err) = attempt.send(&"apology".into(), apology).await
     {
         tracing::warn!(%err, "the apology was not sent");
     }

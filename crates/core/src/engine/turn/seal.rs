@@ -8,7 +8,7 @@ use botmesh_internal::{
 };
 use botmesh_spi::{
     Id, Status,
-    store::{Body, Kind, Record},
+    store::{Body, Kind},
 };
 
 use super::{Attempt, attempt::Claim, effects::effect_key, menu};
@@ -16,11 +16,12 @@ use crate::{
     DeadLetterId, TurnRecord,
     engine::{
         chat::{Conflict, Locked},
-        read::random_version,
+        values,
     },
+    metrics::Dropped,
 };
 
-/// The attempt can record nothing: newer input has come, or it has ended.
+/// The attempt can record nothing: newer input has come, the chat has changed hands, or it has ended.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Superseded;
 
@@ -69,7 +70,10 @@ impl Attempt {
     }
 
     fn standing_claim(&self, locked: &Locked<'_>) -> Option<&Claim> {
-        self.claim.as_ref().filter(|claim| locked.inbox().verdict(claim) == Verdict::Stands)
+        let is_same_hands = locked.head().handoff.is_some() == self.was_handed_off;
+        self.claim
+            .as_ref()
+            .filter(|claim| is_same_hands && locked.inbox().verdict(claim) == Verdict::Stands)
     }
 
     /// The check for newer input is made on the state that the write is conditional on, so the two
@@ -114,20 +118,24 @@ impl Attempt {
         drop(self.sending.lock().await);
         let now = self.engine.now();
         let letter = (outcome == Ending::Failed).then(|| DeadLetterId::new(now, self.id.clone()));
+        if let Some(lost) = letter.as_ref().and_then(|_| self.lost_conversation()) {
+            self.amend(|record| record.conversation = Some(lost));
+        }
+        let is_answered =
+            self.cue.is_none() && matches!(outcome, Ending::Consumed | Ending::Unconsumed);
         let commit = |locked: &mut Locked<'_>| {
+            self.commit_conversations(locked, outcome);
+            if is_answered && locked.head().handoff.is_none() {
+                let first = self.wiring.hooks.idle.first().map(|(after, _)| *after);
+                locked.arm_idle(first, self.sender.id(), || self.detected_language());
+            }
             let progress = self.progress.lock();
             let head = &mut locked.edit().head;
             head.sealed.retain(|sealed| sealed.number != self.number);
             head.suspect.take_if(|suspect| suspect.turn == self.number);
             for (name, value) in &progress.writes {
-                let key = self.value_key(name);
-                match value {
-                    Some(json) => {
-                        let record = Record::new(key, Body::new(json.clone()));
-                        locked.batch.put(record.version(random_version()))
-                    }
-                    None => locked.batch.delete(key),
-                };
+                let expiry = progress.expiries.get(name).copied();
+                values::write(&mut locked.batch, self.value_key(name), value.clone(), expiry);
             }
             match &letter {
                 // The effects are kept, so that a retry does not repeat them.
@@ -155,7 +163,10 @@ impl Attempt {
         let finished = self.record(commit).await?.map_err(|_| Superseded)?;
 
         let counters = &self.chat.account.channel.counters;
-        counters.turns.inc();
+        counters.turns.inc_by(self.cue.is_none().into());
+        if outcome == Ending::HandedOff && self.cue.is_none() {
+            counters.dropped(Dropped::Handoff);
+        }
         if self.messages.len() > 1 {
             counters.multi_message_turns.inc();
         }

@@ -1,6 +1,6 @@
 //! A turn's sends, and how a resumed turn finds out what became of those it made before.
 
-use std::sync::Arc;
+use std::{fmt::Display, sync::Arc};
 
 use botmesh_internal::records::Sealed;
 use botmesh_spi::{
@@ -123,10 +123,31 @@ impl Attempt {
     ) -> impl Future<Output = Result<Delivery, SendError>> + Send + use<'a> {
         let scope = self.scope(scope);
         let place = self.count_use(scope.clone());
-        let retries = self.progress.lock().record.retries;
-        let key = Id::of(format_args!("{}.{retries}.{scope}.{place}", self.number));
-        let queue = Box::pin(self.clone().queue(key, draft));
+        self.send_keyed(self.send_key(format_args!("{scope}.{place}")), draft)
+    }
+
+    /// A send that a resumed turn knows by this name, and not by its place.
+    pub(super) async fn send_as(
+        self: &Arc<Self>,
+        name: &str,
+        draft: Draft,
+    ) -> Result<Delivery, SendError> {
+        self.send_keyed(self.send_key(name), draft).await
+    }
+
+    fn send_key(&self, name: impl Display) -> Id {
+        Id::of(format_args!("{}.{}.{name}", self.number, self.progress.lock().record.retries))
+    }
+
+    fn send_keyed<'a>(
+        self: &'a Arc<Self>,
+        key: Id,
+        draft: Draft,
+    ) -> impl Future<Output = Result<Delivery, SendError>> + Send + use<'a> {
+        let draft = draft.translated(&self.wiring, || self.language().tag);
+        let queue = draft.map(|draft| Box::pin(self.clone().queue(key, draft)));
         async move {
+            let queue = queue?;
             self.progress.lock().tried_to_send = true;
             self.detached(queue).await.ok_or(SendError::NotRunning)??.wait(&self.engine).await
         }
@@ -147,7 +168,7 @@ impl Attempt {
         }
         let turn = Some((self.number, self.newest().sender.id.clone()));
         let Some(mut outgoing) =
-            Outgoing::prepare(&self.engine, &self.chat, key, turn, draft).await?
+            Outgoing::prepare(&self.engine, &self.wiring, &self.chat, key, turn, draft).await?
         else {
             return Ok(Ticket::Done(Ok(Delivery::Stopped)));
         };

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tables::Tables;
 
 use super::{Batch, Due, DueQuery, Key, Record, Scan, Store, StoreError, Written};
-use crate::BoxFuture;
+use crate::{BoxFuture, Id};
 
 /// A store that lasts as long as the process, for tests and for bots that can afford to forget.
 ///
@@ -51,6 +51,14 @@ impl Store for MemoryStore {
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
         Box::pin(ready(Ok(self.0.lock().due(query))))
+    }
+
+    fn chats<'a>(
+        &'a self,
+        after: &'a str,
+        limit: usize,
+    ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>> {
+        Box::pin(ready(Ok(self.0.lock().chats(after, limit))))
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {

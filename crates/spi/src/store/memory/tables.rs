@@ -1,6 +1,9 @@
 //! All the records of a memory store, and its indexes.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Bound,
+};
 
 use foldhash::HashMap;
 
@@ -27,6 +30,8 @@ pub(super) struct Tables([Table; Kind::COUNT]);
 struct Table {
     shelves: HashMap<Id, Shelf>,
     due: BTreeMap<(Timestamp, u64), Key>,
+    /// The owners in order. Only chats are ever listed, so only they pay for it.
+    listed: BTreeSet<Id>,
     /// How many records have been put, which gives each its serial number.
     writes: u64,
 }
@@ -63,6 +68,11 @@ impl Tables {
         found.into_iter().take(query.limit).filter_map(describe).collect()
     }
 
+    pub(super) fn chats(&self, after: &str, limit: usize) -> Vec<Id> {
+        let above = (Bound::Excluded(after), Bound::Unbounded);
+        self.table(Kind::Chat).listed.range::<str, _>(above).take(limit).cloned().collect()
+    }
+
     pub(super) fn write(&mut self, batch: Batch) -> Written {
         let failed = batch.conditions.iter().position(|condition| {
             self.get(&condition.key).map(|row| row.version) != condition.version
@@ -85,7 +95,10 @@ impl Table {
     fn put(&mut self, Record { key, version, due, body }: Record) {
         let shelf = match self.shelves.get_mut(&key.owner) {
             Some(shelf) => shelf,
-            None => self.shelves.entry(key.owner.clone()).or_default(),
+            None => {
+                self.listed.extend((key.kind == Kind::Chat).then(|| key.owner.clone()));
+                self.shelves.entry(key.owner.clone()).or_default()
+            }
         };
         self.writes += 1;
         let (row, old) = shelf.insert(&key, Row { version, due, serial: self.writes, body });
@@ -111,6 +124,7 @@ impl Table {
         shelf.remove(key).and_then(|old| self.due.remove(&old.place()?));
         if shelf.is_empty() {
             self.shelves.remove(&key.owner);
+            self.listed.remove(&key.owner);
         }
     }
 

@@ -1,0 +1,291 @@
+//! Flows: conversations that are written as a list of steps.
+
+mod answers;
+mod interpret;
+mod mermaid;
+
+use std::{panic::Location, sync::Arc, time::Duration};
+
+pub use answers::Answers;
+use botmesh_internal::records::Json;
+use botmesh_spi::Id;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{
+    Question, Script,
+    question::Ask,
+    script::{Code, Patience},
+};
+use crate::{
+    Ctx, Draft, IntoDuration, Outcome, Phrase, Turn,
+    context::encode,
+    routing::{Callback, callback},
+    wiring::Line,
+};
+
+/// Begins a flow. It is triggered by its name, unless it is given [other triggers](Script::on).
+///
+/// All that a waiting flow stores is its [`Answers`] and the key of the step that it waits at. So
+/// after a deploy it goes on from that step, whatever was added, reworded or removed around it.
+///
+/// ```
+/// # use botmesh_core::prelude::*;
+/// let signup = flow("signup")
+///     .ask("name", "What is your name?")
+///     .choose("plan", "Which plan?", [("free", "Free"), ("team", "Team")])
+///     .branch("team", |team| team.ask("seats", Question::integer("For how many?")))
+///     .say_with(|answers| format!("Welcome, {}!", answers.text("name")));
+///
+/// let bot = Bot::builder(MemoryStore::new()).flow(signup);
+/// ```
+#[track_caller]
+pub fn flow<S: Send + Sync + 'static>(name: &str) -> Flow<S> {
+    Script::new(name, Steps { list: Vec::new(), last_question: None })
+}
+
+/// A [`flow`]. `S` is the application's [state](crate::Builder::state).
+pub type Flow<S = ()> = Script<S, Steps<S>>;
+
+#[expect(missing_debug_implementations, reason = "it cannot be named outside this crate")]
+pub struct Steps<S> {
+    /// Branches and sub-flows are written out in place.
+    list: Vec<Step<S>>,
+    /// The key of the question that a branch would be for, and the keys of its options.
+    last_question: Option<(Id, Vec<String>)>,
+}
+
+struct Step<S> {
+    op: Op<S>,
+    /// Empty if it has none.
+    key: Id,
+    /// The keys of the sub-flows that it is in, outermost first.
+    scope: Vec<Id>,
+    /// What a diagram says of it.
+    caption: String,
+    line: Line,
+}
+
+type FromAnswers<T> = Arc<dyn Fn(&Answers) -> T + Send + Sync>;
+type Test<S> = Box<dyn Fn(&Turn<S>, &Answers) -> bool + Send + Sync>;
+
+enum Op<S> {
+    Say(FromAnswers<Draft>),
+    /// With the patience of the sub-flows around it.
+    Ask(FromAnswers<Ask<S>>, Patience<S>),
+    Run(Callback<(Ctx<S>, Answers), Json>),
+    Delay(Duration),
+    Guard(Test<S>, Box<Draft>),
+    /// Skips this many steps unless the test holds.
+    OnlyIf(FromAnswers<bool>, usize),
+    Label,
+    GoTo(Id),
+    End,
+}
+
+impl<S> Step<S> {
+    /// What tells it apart in the whole flow.
+    fn path(&self) -> Id {
+        path(&self.scope, &self.key)
+    }
+}
+
+fn path(scope: &[Id], key: &str) -> Id {
+    scope.iter().flat_map(|outer| [outer, "."]).chain([key]).collect::<String>().into()
+}
+
+impl<S: Send + Sync + 'static> Flow<S> {
+    #[track_caller]
+    fn step(mut self, key: Option<&str>, caption: impl Into<String>, op: Op<S>) -> Self {
+        let line = Location::caller();
+        if key.is_some_and(|key| key.trim().is_empty()) {
+            self.header.refuse(line, "the key is empty");
+        }
+        let key = key.unwrap_or_default().into();
+        self.body.list.push(Step { op, key, scope: Vec::new(), caption: caption.into(), line });
+        self
+    }
+
+    /// Sends anything that [`Ctx::reply`] does: text, media, a translation.
+    #[track_caller]
+    pub fn say(self, draft: impl Into<Draft>) -> Self {
+        let draft = draft.into();
+        self.step(None, draft.summary(), Op::Say(Arc::new(move |_| draft.clone())))
+    }
+
+    /// Sends something that is made from the answers so far.
+    #[track_caller]
+    pub fn say_with<D: Into<Draft>>(
+        self,
+        make: impl Fn(&Answers) -> D + Send + Sync + 'static,
+    ) -> Self {
+        self.step(None, "say", Op::Say(Arc::new(move |answers| make(answers).into())))
+    }
+
+    /// Asks a [`Question`], and keeps the answer under `key`. A string asks for any text.
+    #[track_caller]
+    pub fn ask<T>(mut self, key: &str, question: impl Into<Question<T, S>>) -> Self {
+        let ask = question.into().ask;
+        if let Some(problem) = &ask.mistake {
+            self.header.refuse(Location::caller(), problem);
+        }
+        let options = ask.options.iter().map(|(option, _)| option.clone()).collect();
+        self.body.last_question = Some((key.into(), options));
+        let caption = format!("{key}: {}", ask.prompt.summary());
+        self.step(Some(key), caption, Op::Ask(Arc::new(move |_| ask.clone()), Patience::UNSET))
+    }
+
+    /// Asks a question that is made from the answers so far.
+    #[track_caller]
+    pub fn ask_with<T, Q: Into<Question<T, S>>>(
+        mut self,
+        key: &str,
+        make: impl Fn(&Answers) -> Q + Send + Sync + 'static,
+    ) -> Self {
+        self.body.last_question = Some((key.into(), Vec::new()));
+        self.step(Some(key), key, Op::Ask(Arc::new(move |it| make(it).into().ask), Patience::UNSET))
+    }
+
+    /// Asks for one of these options, each a key and a label. See [`Question::choice`].
+    #[track_caller]
+    pub fn choose(
+        self,
+        key: &str,
+        text: impl Into<Draft>,
+        options: impl IntoIterator<Item = (impl Into<String>, impl Into<Phrase>)>,
+    ) -> Self {
+        self.ask(key, Question::choice(text, options))
+    }
+
+    /// Takes these steps if the last question got this answer: an option's key, `true` or `false`.
+    /// The flow then goes on after its branches.
+    #[track_caller]
+    pub fn branch(mut self, answer: impl Into<Value>, steps: impl FnOnce(Self) -> Self) -> Self {
+        let (answer, line) = (answer.into(), Location::caller());
+        let (key, options) = self.body.last_question.clone().unwrap_or_default();
+        if key.is_empty() {
+            self.header.refuse(line, "a branch has to follow a question");
+        } else if !options.is_empty() && !options.iter().any(|option| answer == **option) {
+            self.header.refuse(
+                line,
+                format_args!("expected a branch for one of {options:?}, got {answer}"),
+            );
+        }
+        let caption = format!("{key} is {}", answers::plain(&answer));
+        self.conditional(caption, Arc::new(move |it| it.value(&key) == Some(&answer)), steps)
+    }
+
+    /// Takes these steps if `test` holds of the answers so far.
+    #[track_caller]
+    pub fn only_if(
+        self,
+        test: impl Fn(&Answers) -> bool + Send + Sync + 'static,
+        steps: impl FnOnce(Self) -> Self,
+    ) -> Self {
+        self.conditional("if".to_owned(), Arc::new(test), steps)
+    }
+
+    #[track_caller]
+    fn conditional(
+        self,
+        caption: String,
+        test: FromAnswers<bool>,
+        steps: impl FnOnce(Self) -> Self,
+    ) -> Self {
+        let inner = steps(flow(&self.header.name));
+        self.step(None, caption, Op::OnlyIf(test, inner.body.list.len())).splice(inner, None)
+    }
+
+    /// Takes the steps of another flow, and then goes on. That flow sees its own answers alone, and
+    /// they are kept together under `key`.
+    #[track_caller]
+    pub fn sub_flow(self, key: &str, inner: Self) -> Self {
+        self.step(Some(key), format!("{key}: {}", inner.header.name), Op::Label)
+            .splice(inner, Some(key))
+    }
+
+    fn splice(mut self, inner: Self, scope: Option<&str>) -> Self {
+        for mut step in inner.body.list {
+            step.scope.splice(..0, scope.map(Id::from));
+            if let Op::Ask(_, patience) = &mut step.op {
+                *patience = patience.or(inner.header.patience());
+            }
+            self.body.list.push(step);
+        }
+        self.header.mistake = self.header.mistake.or(inner.header.mistake);
+        self
+    }
+
+    /// Does outside work, [once](super::Conversation::once) each time the flow comes by. What it
+    /// returns is kept under `key` like an answer. An error fails the flow.
+    #[track_caller]
+    pub fn run<F, Fut, T>(self, key: &str, action: F) -> Self
+    where
+        F: FnOnce(Ctx<S>, Answers) -> Fut + Clone + Send + Sync + 'static,
+        Fut: Future<Output = Outcome<T>> + Send,
+        T: Serialize,
+    {
+        let action = callback(|(ctx, answers)| async {
+            Ok(encode("the action", &action(ctx, answers).await?)?)
+        });
+        self.step(Some(key), key, Op::Run(action))
+    }
+
+    /// Waits, as [`Conversation::sleep`](super::Conversation::sleep) does. The key finds this step
+    /// again after a deploy.
+    #[track_caller]
+    pub fn delay(mut self, key: &str, time: impl IntoDuration) -> Self {
+        let time = time.into_duration().unwrap_or_else(|error| {
+            self.header.refuse(Location::caller(), error);
+            Duration::ZERO
+        });
+        self.step(Some(key), format!("wait {}", humantime::format_duration(time)), Op::Delay(time))
+    }
+
+    /// Ends the flow with `otherwise` unless `test` holds.
+    #[track_caller]
+    pub fn guard(
+        self,
+        test: impl Fn(&Turn<S>, &Answers) -> bool + Send + Sync + 'static,
+        otherwise: impl Into<Draft>,
+    ) -> Self {
+        self.step(None, "guard", Op::Guard(Box::new(test), Box::new(otherwise.into())))
+    }
+
+    /// Names this place, for a [`go_to`](Self::go_to).
+    #[track_caller]
+    pub fn label(self, key: &str) -> Self {
+        self.step(Some(key), key, Op::Label)
+    }
+
+    /// Goes on at the step with this key. If there is none, it goes on with the flow or conversation
+    /// of this name, which starts with the answers as its data.
+    #[track_caller]
+    pub fn go_to(self, target: &str) -> Self {
+        self.step(None, format!("go to {target}"), Op::GoTo(target.into()))
+    }
+
+    /// Ends the flow early. In a sub-flow, it ends the flows around it too.
+    #[track_caller]
+    pub fn end(self) -> Self {
+        self.step(None, "end", Op::End)
+    }
+
+    pub(crate) fn into_script(self) -> Script<S> {
+        let Self { mut header, body } = self;
+        let (places, repeated) = interpret::Places::of(&body.list);
+        if let Some(step) = repeated {
+            header.refuse(step.line, format_args!("the key {:?} is used twice", step.path()));
+        }
+        let leaves = |step: &Step<S>| match &step.op {
+            Op::GoTo(target) if places.find(&step.scope, target).is_none() => {
+                Some((target.clone(), step.line))
+            }
+            _ => None,
+        };
+        let go_tos = body.list.iter().filter_map(leaves).collect();
+        let flow = Arc::new((body.list, places));
+        let run = callback(|c| async move { interpret::run(&flow.0, &flow.1, c).await });
+        Script { header, body: Code { run, go_tos } }
+    }
+}

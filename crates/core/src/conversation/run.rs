@@ -1,0 +1,213 @@
+//! One run of a conversation's function: what it shares with its driver, and how it is polled.
+
+use std::{
+    future::{pending, poll_fn},
+    pin::pin,
+    sync::Arc,
+    task::Poll,
+};
+
+use botmesh_internal::{
+    records::{Json, Paused, Start, Step, StepKind, Wait},
+    replay::{MAX_STEPS, Recall, Replay},
+};
+use botmesh_spi::Id;
+use parking_lot::Mutex;
+
+use super::{ConversationEnding, Program};
+use crate::{Delivery, Draft, Error, Failure, context::View, engine::Halt, routing::Callback};
+
+pub(super) struct Run {
+    /// The turn, with the conversation as the scope of its effects.
+    pub(super) view: View,
+    pub(super) program: Arc<Program>,
+    pub(super) participant: Id,
+    pub(super) user: Id,
+    /// Where it was waiting, unless it has just started.
+    pub(super) wait: Option<Wait>,
+    state: Mutex<State>,
+}
+
+struct State {
+    data: Option<Json>,
+    replay: Replay,
+    /// Whether an operation has begun and not finished.
+    is_busy: bool,
+    exit: Option<Exit>,
+}
+
+/// Why a run stops.
+pub(super) enum Exit {
+    Pause(Wait),
+    End(ConversationEnding),
+    /// With the question's own handler, if it has one.
+    TimedOut(Option<Callback<View>>),
+    GoTo(Start),
+    /// The turn is not an answer, and goes on to the matchers.
+    Decline,
+    Halt(Halt),
+}
+
+impl Exit {
+    pub(super) const MISMATCH: Self = Self::End(ConversationEnding::Interrupted);
+
+    pub(super) fn failed(failure: impl Into<Failure>) -> Self {
+        Self::Halt(Halt::Failed(failure.into()))
+    }
+}
+
+impl Run {
+    pub(super) fn starting(
+        view: &View,
+        program: Arc<Program>,
+        data: Option<Json>,
+        participant: Id,
+        user: Id,
+    ) -> Self {
+        let view =
+            View { scope: Id::of(format_args!("conversation {}", program.name)), ..view.clone() };
+        let state =
+            Mutex::new(State { data, replay: Replay::default(), is_busy: false, exit: None });
+        Self { view, program, participant, user, wait: None, state }
+    }
+
+    pub(super) fn resuming(view: &View, program: Arc<Program>, paused: &Paused) -> Self {
+        let Paused { participant, user, start, steps, wait, .. } = paused.clone();
+        let mut run = Self::starting(view, program, start.data, participant, user);
+        let kind = if wait.question.is_some() { StepKind::Ask } else { StepKind::Sleep };
+        run.state.get_mut().replay = Replay::new(steps, (kind, wait.key.clone()));
+        Self { wait: Some(wait), ..run }
+    }
+
+    /// Runs the function until it returns or has to stop.
+    pub(super) async fn finish(self: &Arc<Self>) -> Exit {
+        let poll_code = async {
+            // Tokio's budget would make an await pend that has nothing to wait for.
+            let mut code = pin!(tokio::task::unconstrained((self.program.code)(self.clone())));
+            poll_fn(|context| {
+                let polled = code.as_mut().poll(context);
+                let mut state = self.state.lock();
+                Poll::Ready(match (polled, state.exit.take()) {
+                    (Poll::Ready(Err(failure)), _) => Exit::failed(failure),
+                    (_, Some(exit)) => exit,
+                    (Poll::Ready(Ok(())), None) => Exit::End(ConversationEnding::Completed),
+                    (Poll::Pending, None) if state.is_busy => return Poll::Pending,
+                    (Poll::Pending, None) => Exit::failed(self.foreign_await()),
+                })
+            })
+            .await
+        };
+        let exit = self.view.attempt.guard(async { Ok(poll_code.await) }).await;
+        match exit.unwrap_or_else(Exit::failed) {
+            Exit::Halt(halt) => Exit::Halt(halt),
+            // It stopped short of the place where it had been waiting.
+            _ if self.is_catching_up() => Exit::MISMATCH,
+            exit => exit,
+        }
+    }
+
+    fn foreign_await(&self) -> Error {
+        Error::ForeignAwait(self.program.name.clone())
+    }
+
+    pub(super) fn is_catching_up(&self) -> bool {
+        self.state.lock().replay.is_catching_up()
+    }
+
+    pub(super) fn data(&self) -> Option<Json> {
+        self.state.lock().data.clone()
+    }
+
+    /// Starts a fresh record, from which the function can go on given this data alone.
+    pub(super) fn rebase(&self, data: Json) {
+        let mut state = self.state.lock();
+        state.data = Some(data);
+        state.replay.take();
+    }
+
+    /// What there is to store of it.
+    pub(super) fn pause(&self, wait: Wait) -> Paused {
+        let mut state = self.state.lock();
+        Paused {
+            participant: self.participant.clone(),
+            user: self.user.clone(),
+            start: Start { name: self.program.name.clone(), data: state.data.take() },
+            steps: state.replay.take(),
+            wait,
+            language: self.view.attempt.detected_language(),
+        }
+    }
+
+    /// Says how the run ends once the function has returned.
+    pub(super) fn leave(&self, exit: Exit) {
+        self.state.lock().exit.get_or_insert(exit);
+    }
+
+    /// Stops the run here. The driver drops the function's future.
+    pub(super) async fn exit<T>(&self, exit: Exit) -> T {
+        self.leave(exit);
+        pending().await
+    }
+
+    /// Waits for something that the conversation may wait for.
+    pub(super) async fn operate<T>(&self, operation: impl Future<Output = Result<T, Halt>>) -> T {
+        /// Fails the run if the operation is dropped unfinished, as a timeout around it would do.
+        /// It would be missing from the record.
+        struct Unfinished<'a>(&'a Run);
+
+        impl Drop for Unfinished<'_> {
+            fn drop(&mut self) {
+                if std::mem::take(&mut self.0.state.lock().is_busy) {
+                    self.0.leave(Exit::failed(self.0.foreign_await()));
+                }
+            }
+        }
+
+        if self.state.lock().exit.is_some() {
+            return pending().await;
+        }
+        self.state.lock().is_busy = true;
+        let _unfinished = Unfinished(self);
+        let result = operation.await;
+        self.state.lock().is_busy = false;
+        match result {
+            Ok(value) => value,
+            Err(halt) => self.exit(Exit::Halt(halt)).await,
+        }
+    }
+
+    /// Sends. The record does not hold sends, so a failed one fails the conversation: code that
+    /// could go on from it would take a path that its replay would not.
+    pub(super) async fn send(&self, draft: Draft) -> Delivery {
+        let send = async { self.view.attempt.send(&self.view.scope, draft).await };
+        self.operate(async { Ok(send.await.map_err(Failure::from)?) }).await
+    }
+
+    /// The next step of this name. It is the recorded one, or else what `live` gives when told
+    /// whether this is where the conversation was waiting.
+    pub(super) async fn step<Fut: Future<Output = Json>>(
+        &self,
+        kind: StepKind,
+        key: &str,
+        live: impl FnOnce(bool) -> Fut,
+    ) -> Json {
+        let key = Id::from(key);
+        let (recall, is_full) = {
+            let replay = &mut self.state.lock().replay;
+            (replay.recall(kind, &key), replay.is_full())
+        };
+        let value = match recall {
+            Recall::Done(value) => return value,
+            Recall::Mismatch => return self.exit(Exit::MISMATCH).await,
+            Recall::New if is_full => {
+                let conversation = self.program.name.clone();
+                return self
+                    .exit(Exit::failed(Error::RecordFull { conversation, limit: MAX_STEPS }))
+                    .await;
+            }
+            recall => live(matches!(recall, Recall::Waiting)).await,
+        };
+        self.state.lock().replay.push(Step { kind, key, value: value.clone() });
+        value
+    }
+}

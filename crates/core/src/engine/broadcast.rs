@@ -1,0 +1,201 @@
+//! A broadcast is a job that works through its chats a page at a time.
+//!
+//! Each send has the broadcast's id as its idempotency key, so a page that a crash cut short is
+//! simply done again.
+
+use std::sync::Arc;
+
+use botmesh_internal::records::{Audience, Broadcast, Json, Tally};
+use botmesh_spi::{
+    ChatKind, Id, Timestamp,
+    store::{Batch, Body, Key, Kind, Record, Scan, Store, StoreError, Written},
+};
+use futures_util::{StreamExt as _, future::join_all, stream::FuturesUnordered};
+
+use super::{
+    Engine, jobs,
+    outbox::{Ticket, queue_outside_turn},
+    read,
+};
+use crate::{
+    BroadcastProgress, ChatKey, Delivery, Draft, Error, Event, Job, Outcome, Phrase, SendError,
+    context::decode,
+};
+
+pub(super) const JOB: &str = "botmesh.broadcast";
+
+/// How many chats have it in their queues at once. Any more would only use up their send deadline.
+const PAGE: usize = 64;
+
+pub(crate) fn key(id: &str) -> Key {
+    Key::named(&Id::EMPTY, Kind::Broadcast, id)
+}
+
+/// The owner of its list of chats, and the idempotency key of its sends.
+fn full_name(id: &str) -> Id {
+    Id::of(format_args!("broadcast:{id}"))
+}
+
+/// The batch that begins a broadcast, unless its id has been used.
+pub(crate) fn begin(
+    id: &str,
+    broadcast: Broadcast,
+    chats: &[ChatKey],
+    now: Timestamp,
+) -> Result<Batch, Error> {
+    let (name, job) = (full_name(id), Job::new(JOB).payload(id).record(now, |_| true)?);
+    let mut batch = Batch::default();
+    batch.expect(key(id), None).put(Record::new(key(id), Body::new(broadcast)));
+    batch.put(jobs::record(jobs::key(None, &name), job));
+    let mut chats = chats.to_vec();
+    chats.sort_unstable();
+    chats.dedup();
+    for (page, chats) in (0..).zip(chats.chunks(PAGE)) {
+        batch.put(Record::new(
+            Key::numbered(&name, Kind::Broadcast, page),
+            Body::new(chats.to_vec()),
+        ));
+    }
+    Ok(batch)
+}
+
+/// Changes a broadcast's record, and deletes a page of its list with that.
+pub(crate) async fn update<R>(
+    store: &dyn Store,
+    id: &str,
+    page: Option<Key>,
+    change: impl Fn(&mut Broadcast) -> R,
+) -> Result<Option<(Broadcast, R)>, StoreError> {
+    while let Some((mut broadcast, version)) = read::value(store, key(id)).await? {
+        let (result, mut batch) = (change(&mut broadcast), Batch::default());
+        if broadcast.left.is_none() {
+            // What is kept, to answer for its id, need not hold an upload.
+            (broadcast.content, broadcast.phrase) = ("".into(), None);
+        }
+        let record = Record::new(key(id), Body::new(broadcast.clone())).version(version + 1);
+        batch.expect(key(id), Some(version)).put(record);
+        page.iter().for_each(|page| _ = batch.delete(page.clone()));
+        if store.write(batch).await? == Written::Applied {
+            return Ok(Some((broadcast, result)));
+        }
+    }
+    Ok(None)
+}
+
+pub(super) async fn run(engine: &Arc<Engine>, payload: &Json) -> Outcome {
+    let (store, id): (_, String) = (engine.store(), decode("the broadcast's id", payload)?);
+    let mut stored = read::value::<Broadcast>(store, key(&id)).await?.map(|(stored, _)| stored);
+    while let Some(broadcast @ Broadcast { left: Some(audience), .. }) = &stored {
+        let (chats, page): (Vec<ChatKey>, _) = match audience {
+            Audience::Above(last) => {
+                (store.chats(last, PAGE).await?.into_iter().map(ChatKey).collect(), None)
+            }
+            Audience::Listed => {
+                match store.scan(&Scan::new(&full_name(&id), Kind::Broadcast, 1)).await?.pop() {
+                    Some(page) => (page.body.read()?, Some(page.key)),
+                    None => Default::default(),
+                }
+            }
+        };
+        let done = send_page(engine, &id, broadcast, &chats).await?;
+        let advance = |broadcast: &mut Broadcast| {
+            broadcast.tally += done;
+            match (&mut broadcast.left, chats.last()) {
+                (Some(Audience::Above(above)), Some(last)) => *above = last.0.clone(),
+                (_, Some(_)) => {}
+                (left, None) => *left = None,
+            }
+        };
+        stored = update(store, &id, page, advance).await?.map(|(stored, ())| stored);
+        stored
+            .iter()
+            .for_each(|it| engine.bot.emit(|| Event::Broadcast(BroadcastProgress::new(&id, it))));
+        tokio::task::yield_now().await;
+    }
+    // One that was cancelled has some of its list left.
+    let mut batch = Batch::default();
+    read::all(store, &full_name(&id), Kind::Broadcast)
+        .await?
+        .into_iter()
+        .for_each(|it| _ = batch.delete(it.key));
+    Ok(store.write(batch).await.map(drop)?)
+}
+
+async fn send_page(
+    engine: &Arc<Engine>,
+    id: &str,
+    broadcast: &Broadcast,
+    chats: &[ChatKey],
+) -> Result<Tally, StoreError> {
+    let mut draft = Draft::new(broadcast.content.clone()).bulk().idempotency_key(full_name(id));
+    draft.phrase = broadcast.phrase.clone().map(|wording| Box::new(Phrase(wording)));
+    draft.fallback = broadcast.fallback.clone().map(Arc::new);
+    let is_listed = matches!(broadcast.left, Some(Audience::Listed));
+
+    let (mut tally, mut waiting) = (Tally::default(), FuturesUnordered::new());
+    for queued in join_all(
+        chats.iter().map(|chat| queue(engine, chat, &draft, is_listed)).collect::<Vec<_>>(),
+    )
+    .await
+    {
+        match queued {
+            Ok(None) => {}
+            Ok(Some(Ticket::Done(answer))) => count(&mut tally, answer),
+            Ok(Some(ticket)) => waiting.push(ticket.settled()),
+            Err(SendError::Store(error)) => return Err(error),
+            Err(error) => count(&mut tally, Err(error)),
+        }
+    }
+    // While nothing goes out, the platform is down, and the next page can wait. Once something has,
+    // a few slow chats do not hold up the rest.
+    let mut next = waiting.next().await;
+    while let Some(answer) = next {
+        count(&mut tally, answer);
+        next =
+            tokio::time::timeout(engine.settings().send_wait, waiting.next()).await.ok().flatten();
+    }
+    tally.queued += waiting.len() as u64;
+    Ok(tally)
+}
+
+/// Returns `None` for a stored chat that is no part of the audience.
+async fn queue(
+    engine: &Arc<Engine>,
+    key: &ChatKey,
+    draft: &Draft,
+    is_listed: bool,
+) -> Result<Option<Ticket>, SendError> {
+    let mut locked = match engine.lock(key).await {
+        Ok(locked) => locked,
+        Err(Error::Store(error)) => return Err(error.into()),
+        Err(_) => return Err(SendError::UnknownAccount(key.clone())),
+    };
+    let is_direct = locked.head().kind == ChatKind::Direct;
+    if !is_listed && (!is_direct || locked.chat.key != *key) {
+        return Ok(None);
+    }
+    let user = locked.user();
+    let user = locked.person(&user).await?;
+    let head = locked.head();
+    if head.opted_out
+        || head.unreachable
+        || locked.is_handed_off()
+        || !locked.admits(is_direct.then_some(&user))
+    {
+        return Ok(Some(Ticket::Done(Ok(Delivery::Stopped))));
+    }
+    drop(locked);
+    queue_outside_turn(engine, key, draft.clone()).await.map(Some)
+}
+
+fn count(tally: &mut Tally, answer: Result<Delivery, SendError>) {
+    *match answer {
+        Ok(Delivery::Sent(_)) => &mut tally.sent,
+        Ok(Delivery::Queued | Delivery::Duplicate) => &mut tally.queued,
+        Ok(Delivery::Stopped) => &mut tally.skipped,
+        Err(err) => {
+            tracing::debug!(%err, "a broadcast did not reach a chat");
+            &mut tally.failed
+        }
+    } += 1;
+}

@@ -1,0 +1,227 @@
+//! One run of a job: claiming it, keeping the claim, and recording what comes next.
+
+use std::{sync::Arc, time::Duration};
+
+use botmesh_internal::{
+    pace::backoff,
+    records::{Dead, DeadWork, Job, short_id, stable_hash},
+};
+use botmesh_spi::{
+    Id, Timestamp,
+    store::{Batch, Body, Due, Key, Record, StoreError, Written},
+};
+use tracing::Instrument as _;
+
+use super::{declared_key, is_built_in, record};
+use crate::{
+    ChatKey, DeadLetterId, Error, Event, Failure, Outcome, UserKey,
+    engine::{Engine, broadcast, chat::STORE_RETRY_MAX, read, retention},
+    wiring::Wiring,
+};
+
+/// How long after its process has died a run is made again.
+const LEASE: Duration = Duration::from_secs(15);
+
+/// How often a job with no handler here is looked at again. A deploy or a plugin may bring one.
+const ORPHAN_RETRY: Duration = Duration::from_secs(60);
+
+/// When such a job is given up on.
+const ORPHAN_LIFETIME: Duration = Duration::from_secs(24 * 3600);
+
+struct Run<'a> {
+    engine: &'a Arc<Engine>,
+    wiring: Arc<Wiring>,
+    key: Key,
+    /// The version of its record. Any other means that it was cancelled, replaced or taken over.
+    version: u64,
+    job: Job,
+}
+
+pub(super) async fn when_due(engine: &Arc<Engine>, due: Due) -> Result<(), StoreError> {
+    let turn_comes = async {
+        if due.at > engine.now() {
+            engine.sleep_until(due.at).await;
+        }
+        engine.jobs.slots.acquire().await
+    };
+    let Some(_slot) = engine.closing.run_until_cancelled(turn_comes).await else { return Ok(()) };
+    let found = read::record(engine.store(), due.key).await?;
+    let Some(Record { key, version, body, .. }) =
+        found.filter(|it| it.version == due.version && it.due == Some(due.at))
+    else {
+        return Ok(());
+    };
+    let span = tracing::info_span!("job", key = %key.name);
+    Run { engine, wiring: engine.bot.wiring(), key, version, job: body.read()? }
+        .go()
+        .instrument(span)
+        .await
+}
+
+impl Run<'_> {
+    async fn go(mut self) -> Result<(), StoreError> {
+        let (engine, now) = (self.engine, self.engine.now());
+        if !self.has_handler() {
+            return match now < self.job.at + ORPHAN_LIFETIME {
+                true => self.finish(self.due_at(now + ORPHAN_RETRY)).await,
+                false if self.job.is_declared => self.finish(self.removal()).await,
+                false => self.give_up(self.problem("it has no handler")).await,
+            };
+        }
+        // The engine's own jobs fail only with the store, and have to go on when that is back.
+        let attempts =
+            if is_built_in(&self.job.name) { u32::MAX } else { engine.settings().job_attempts };
+        if self.job.tries >= attempts {
+            return self.give_up(self.problem("the process died during its last attempt")).await;
+        }
+        self.job.tries += 1;
+        let (mut claim, version) = (Batch::default(), read::random_version());
+        claim.expect(self.key.clone(), Some(self.version)).put(self.leased(version));
+        if engine.store().write(claim).await? != Written::Applied {
+            return Ok(());
+        }
+        self.version = version;
+
+        let outcome = tokio::select! {
+            biased;
+            outcome = self.work() => outcome,
+            () = self.keep_lease() => unreachable!("the lease is renewed until that is dropped"),
+        };
+        let settings = engine.settings();
+        match outcome {
+            Some(Ok(())) => self.finish(self.next_run()).await,
+            None => self.finish(self.due_at(engine.now())).await,
+            Some(Err(failure)) if self.job.tries >= attempts => self.give_up(failure).await,
+            Some(Err(err)) => {
+                tracing::warn!(%err, job = %self.job.name, "a job failed, and will be tried again");
+                let pause = backoff(self.job.tries, settings.retry_min, settings.retry_max);
+                self.finish(self.due_at(engine.now() + pause)).await
+            }
+        }
+    }
+
+    fn has_handler(&self) -> bool {
+        match self.job.is_declared {
+            true => self.wiring.declared.iter().any(|job| declared_key(job) == self.key),
+            false => is_built_in(&self.job.name) || self.wiring.jobs.contains_key(&self.job.name),
+        }
+    }
+
+    fn problem(&self, problem: &str) -> Failure {
+        Error::Job { name: self.job.name.clone(), problem: problem.to_owned() }.into()
+    }
+
+    fn id(&self) -> Id {
+        let Job { at, nonce, .. } = self.job;
+        short_id(stable_hash(&[
+            self.key.name.as_bytes(),
+            &at.as_millis().to_le_bytes(),
+            &nonce.to_le_bytes(),
+        ]))
+    }
+
+    /// Returns `None` if it stopped for the bot to stop, and is to go on after the next start.
+    async fn work(&self) -> Option<Outcome> {
+        let (engine, Job { name, payload, user, language, .. }) = (self.engine, &self.job);
+        let Some(handler) = self.wiring.jobs.get(name) else {
+            let work = async {
+                match name.as_str() {
+                    broadcast::JOB => broadcast::run(engine, payload).await,
+                    _ => retention::run(engine).await,
+                }
+            };
+            return engine.closing.run_until_cancelled(Box::pin(work)).await;
+        };
+        let chat = (!self.key.owner.is_empty()).then(|| ChatKey(self.key.owner.clone()));
+        let user = chat
+            .as_ref()
+            .zip(user.as_ref())
+            .map(|(chat, id)| UserKey::new(chat.transport(), chat.account(), id));
+        let work = async {
+            let occasion =
+                engine.bot.occasion(&self.wiring, self.id(), chat, user, language.clone()).await?;
+            handler((occasion, payload.clone())).await
+        };
+        Some(engine.bot.guard(work).await)
+    }
+
+    fn leased(&self, version: u64) -> Record {
+        let due = Some(self.engine.now() + LEASE);
+        Record::new(self.key.clone(), Body::new(self.job.clone())).version(version).due(due)
+    }
+
+    async fn keep_lease(&self) {
+        // If renewing fails until the lease has run out, this process still knows better.
+        let name = (self.key.clone(), self.version);
+        self.engine.jobs.watched.lock().insert(name.clone());
+        let _running = Running(self.engine, name);
+        loop {
+            tokio::time::sleep(LEASE / 3).await;
+            let mut batch = Batch::default();
+            batch.expect(self.key.clone(), Some(self.version)).put(self.leased(self.version));
+            if let Err(err) = self.engine.store().write(batch).await {
+                tracing::warn!(%err, "cannot renew a job's lease");
+            }
+        }
+    }
+
+    fn due_at(&self, due: Timestamp) -> Batch {
+        let mut batch = Batch::default();
+        batch.put(record(self.key.clone(), self.job.clone()).due(Some(due)));
+        batch
+    }
+
+    fn removal(&self) -> Batch {
+        let mut batch = Batch::default();
+        batch.delete(self.key.clone());
+        batch
+    }
+
+    fn next_run(&self) -> Batch {
+        let next = self.job.repeat.as_ref().and_then(|it| it.next(self.job.at, self.engine.now()));
+        let mut batch = self.removal();
+        if let Some(at) = next {
+            batch.put(record(self.key.clone(), Job { at, tries: 0, ..self.job.clone() }));
+        }
+        batch
+    }
+
+    /// Makes this run a dead letter. A job that repeats goes on.
+    async fn give_up(&self, failure: Failure) -> Result<(), StoreError> {
+        let (bot, letter) = (&self.engine.bot, DeadLetterId::new(self.engine.now(), self.id()));
+        let run = Job { repeat: None, is_declared: false, tries: 0, ..self.job.clone() };
+        let work = DeadWork::Job(self.key.name.clone(), run);
+        let dead = Dead { chat: self.key.owner.clone(), reason: failure.to_string(), work };
+        let mut batch = self.next_run();
+        batch.put(Record::new(letter.key(), Body::new(dead)));
+        self.finish(batch).await?;
+        bot.0.metrics.of(ChatKey(self.key.owner.clone()).transport()).dead_letters.inc();
+        bot.emit(|| Event::DeadLetter(letter));
+        bot.report(failure, None);
+        Ok(())
+    }
+
+    /// Stores what comes next, unless the job is no longer this run's. Giving up sooner than the
+    /// lease would only have the run made again.
+    async fn finish(&self, mut batch: Batch) -> Result<(), StoreError> {
+        batch.expect(self.key.clone(), Some(self.version));
+        let give_up_at = self.engine.now() + LEASE;
+        loop {
+            match self.engine.bot.write_jobs(batch.clone()).await {
+                Err(_) if self.engine.now() < give_up_at => {
+                    tokio::time::sleep(STORE_RETRY_MAX / 4).await
+                }
+                written => return written.map(drop),
+            }
+        }
+    }
+}
+
+/// Keeps a claimed job from being given a second task.
+struct Running<'a>(&'a Engine, (Key, u64));
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.0.jobs.watched.lock().remove(&self.1);
+    }
+}

@@ -1,0 +1,49 @@
+//! What keeps a queued part from being tried at all, and what becomes of it then.
+
+use std::sync::Arc;
+
+use botmesh_internal::records::Queued;
+use botmesh_spi::{Content, Refusal, TransportError};
+
+use super::settle::Fate;
+use crate::{ReplyWindow, engine::chat::Locked};
+
+impl Locked<'_> {
+    pub(super) fn obstacle(&self, part: &Queued) -> Option<Fate> {
+        if part.turn.is_some_and(|turn| self.head().silenced.contains(&turn)) {
+            return Some(Fate::Silenced);
+        }
+        // The platform judges the rest. A native payload may be a template.
+        let is_free_form = !matches!(
+            part.outbound.content,
+            Content::Template(_)
+                | Content::Native(_)
+                | Content::Edit { .. }
+                | Content::Delete { .. }
+        );
+        (is_free_form && self.reply_window() == ReplyWindow::Closed).then(|| {
+            let detail = "the chat's reply window has closed: only a template can be sent until the user writes again";
+            Fate::Refused(TransportError::permanent(Refusal::WindowClosed, detail))
+        })
+    }
+
+    pub(crate) fn reply_window(&self) -> ReplyWindow {
+        ReplyWindow::new(
+            self.chat.account.channel.capabilities.reply_window,
+            self.head().heard,
+            self.now,
+        )
+    }
+
+    /// Puts a send's fallback, under the same key, in place of its parts at the front of the outbox.
+    pub(super) fn fall_back(&mut self, seq: u64, first: &Queued) {
+        let key = &first.outbound.key;
+        let last = std::iter::from_fn(|| self.pop_part(key)).last();
+        let Some((last, template)) = last.zip(first.fallback.as_deref()) else { return };
+        let mut part = Queued { fallback: None, quote: None, asks: last.asks, ..first.clone() };
+        Arc::make_mut(&mut part.outbound).content = template.clone().into();
+        self.edit().head.menus.retain(|menu| menu.send != *key);
+        self.put_queued(seq, &part);
+        self.edit().outbox.push_front((seq, part));
+    }
+}

@@ -1,0 +1,230 @@
+//! Finds all that is held on a user, to export it or to erase it.
+
+use std::sync::{Arc, atomic::Ordering::SeqCst};
+
+use botmesh_internal::records::{
+    Dead, DeadWork, Finished, Head, Job, Paused, Queued, Sealed, Tries, Waiting,
+};
+use botmesh_spi::{
+    ChatKind, Entry, Id, Said,
+    store::{Batch, Key, Kind, Record, Store, StoreError},
+};
+use foldhash::HashSet;
+use serde_json::{Map, Value, json};
+
+use super::{
+    Engine,
+    chat::{Committed, listing},
+    read,
+};
+use crate::{ChatKey, Error, UserKey};
+
+/// What a chat owns, besides its head. Turns come first, as they say whose the replies are.
+const OF_A_CHAT: [Kind; 11] = [
+    Kind::Turn,
+    Kind::Message,
+    Kind::Inbox,
+    Kind::Outbox,
+    Kind::Effect,
+    Kind::Conversation,
+    Kind::Job,
+    Kind::State,
+    Kind::Receipt,
+    Kind::Note,
+    Kind::Seen,
+];
+
+/// A user, and where they have been.
+struct Subject {
+    user: UserKey,
+    ids: Vec<Id>,
+    /// What is stored under each of their ids.
+    records: Vec<Record>,
+    /// Also under the ids that those chats had before they were merged.
+    chats: Vec<(ChatKey, ChatKind)>,
+    /// The dead letters of those chats.
+    letters: Vec<(Record, Dead)>,
+}
+
+impl Subject {
+    async fn find(store: &dyn Store, user: &UserKey) -> Result<Self, StoreError> {
+        let (user, person) = read::person(store, user).await?;
+        let aliases = person.map(|(person, _)| person.sender.aliases.clone()).unwrap_or_default();
+        let ids: Vec<_> = [user.id().into()].into_iter().chain(aliases).collect();
+        let key = |id: &str| ChatKey::new(user.transport(), user.account(), id);
+        let mut records = Vec::new();
+        for id in &ids {
+            for kind in [Kind::Contact, Kind::Profile, Kind::Member] {
+                records.extend(read::all(store, &key(id).0, kind).await?);
+            }
+        }
+
+        // Platforms name a direct chat after its user, so one that they never wrote in is found too.
+        let written_in =
+            records.iter().filter(|it| it.key.kind == Kind::Member).map(|it| (&it.key.name, true));
+        let mut chats = Vec::new();
+        for (id, is_member) in written_in.chain(ids.iter().map(|id| (id, false))) {
+            let (chat, head) = read::head(store, &key(id)).await?;
+            let head = head.unwrap_or_default();
+            let is_theirs = head.kind == ChatKind::Direct
+                && head.user.as_ref().is_none_or(|it| ids.contains(it));
+            if (is_member || is_theirs) && chats.iter().all(|(known, _)| *known != chat) {
+                chats.extend(
+                    head.aliases
+                        .iter()
+                        .map(|alias| key(alias))
+                        .chain([chat])
+                        .map(|it| (it, head.kind)),
+                );
+            }
+        }
+
+        let mut letters = Vec::new();
+        read::each(store, &Id::EMPTY, Kind::DeadLetter, |record| {
+            let dead: Dead = record.body.read()?;
+            letters.extend(
+                chats.iter().any(|(chat, _)| chat.0 == dead.chat).then_some((record, dead)),
+            );
+            Ok(())
+        })
+        .await?;
+        Ok(Self { user, ids, records, chats, letters })
+    }
+
+    /// All of a direct chat's records. Of a group's, those of their messages, their turns and the
+    /// replies to those.
+    async fn records_in(
+        &self,
+        store: &dyn Store,
+        chat: &ChatKey,
+        kind: ChatKind,
+        head: &Head,
+    ) -> Result<Vec<Record>, StoreError> {
+        let is_direct = kind == ChatKind::Direct;
+        let unfinished = head.sealed.iter().chain(&head.triggers).filter(|it| self.is(&it.sender));
+        let mut turns: HashSet<u64> = unfinished.map(|turn| turn.number).collect();
+        let mut records = Vec::new();
+        for kind in OF_A_CHAT {
+            read::each(store, &chat.0, kind, |record| {
+                if is_direct || self.owns(&record, &mut turns)? {
+                    records.push(record);
+                }
+                Ok(())
+            })
+            .await?;
+        }
+        let is_theirs = |work: &DeadWork| match work {
+            DeadWork::Turn(turn) => self.is(&turn.sender),
+            DeadWork::Send(parts) => {
+                parts.iter().any(|it| it.turn.is_some_and(|it| turns.contains(&it)))
+            }
+            DeadWork::Job(_, job) => job.user.as_ref().is_some_and(|user| self.is(user)),
+        };
+        let letters = self
+            .letters
+            .iter()
+            .filter(|(_, it)| it.chat == chat.0 && (is_direct || is_theirs(&it.work)));
+        records.extend(letters.map(|(record, _)| record.clone()));
+        if is_direct {
+            records.extend(
+                store
+                    .get(&[Key::single(&chat.0, Kind::Chat), listing(&chat.0)])
+                    .await?
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        Ok(records)
+    }
+
+    fn is(&self, id: &Id) -> bool {
+        self.ids.contains(id)
+    }
+
+    /// Whether a record of a group is theirs. `turns` gathers the numbers of their turns.
+    fn owns(
+        &self,
+        Record { key, body, .. }: &Record,
+        turns: &mut HashSet<u64>,
+    ) -> Result<bool, StoreError> {
+        Ok(match key.kind {
+            Kind::Turn if self.is(&body.read::<Finished>()?.sender) => {
+                turns.insert(key.seq);
+                true
+            }
+            Kind::Message => match body.read::<Entry>()? {
+                Entry { said: Said::User(inbound), .. } => self.is(&inbound.sender.id),
+                Entry { turn, .. } => turn.is_some_and(|turn| turns.contains(&turn)),
+            },
+            Kind::Inbox => self.is(&body.read::<Waiting>()?.inbound.sender.id),
+            Kind::Outbox => body.read::<Queued>()?.turn.is_some_and(|turn| turns.contains(&turn)),
+            Kind::Effect => turns.contains(&key.seq),
+            Kind::Conversation => self.is(&body.read::<Arc<Paused>>()?.user),
+            Kind::Job => body.read::<Job>()?.user.is_some_and(|user| self.is(&user)),
+            _ => false,
+        })
+    }
+}
+
+pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, StoreError> {
+    let subject = Subject::find(store, user).await?;
+    let mut chats = Map::new();
+    for (chat, kind) in &subject.chats {
+        let head = read::value::<Head>(store, Key::single(&chat.0, Kind::Chat)).await?;
+        let records = subject
+            .records_in(store, chat, *kind, &head.map(|(head, _)| head).unwrap_or_default())
+            .await?;
+        if !records.is_empty() {
+            chats.insert(chat.to_string(), by_kind(&records)?);
+        }
+    }
+    Ok(json!({ "user": subject.user, "records": by_kind(&subject.records)?, "chats": chats }))
+}
+
+/// A list for each kind of record.
+fn by_kind(records: &[Record]) -> Result<Value, StoreError> {
+    let mut kinds = std::collections::BTreeMap::<_, Vec<Value>>::new();
+    for Record { key, body, .. } in records {
+        let value: Value = body.read()?;
+        let row =
+            if key.name.is_empty() { value } else { json!({ "name": key.name, "value": value }) };
+        kinds.entry(key.kind.name()).or_default().push(row);
+    }
+    Ok(json!(kinds))
+}
+
+pub(crate) async fn erase(engine: &Arc<Engine>, user: &UserKey) -> Result<(), Error> {
+    let store = engine.store();
+    let subject = Subject::find(store, user).await?;
+    for (key, kind) in &subject.chats {
+        let chat = engine.chat(key).ok_or_else(|| Error::UnknownAccount(key.clone()))?;
+        loop {
+            let mut locked = chat.lock(engine).await?;
+            let records = subject.records_in(store, key, *kind, locked.head()).await?;
+            let front =
+                locked.outbox().front().map(|(seq, _)| Key::numbered(&key.0, Kind::Outbox, *seq));
+            let head = &mut locked.edit().head;
+            if records.iter().any(|record| Some(&record.key) == front.as_ref()) {
+                head.tries = Tries::default();
+            }
+            // A turn of theirs that is running finds that it is over.
+            let is_kept = |turn: &Arc<Sealed>| !subject.is(&turn.sender);
+            head.sealed.retain(is_kept);
+            head.triggers.retain(is_kept);
+            head.menus.retain(|menu| menu.offered_to.as_ref().is_none_or(|id| !subject.is(id)));
+            head.idle.take_if(|idle| subject.is(&idle.user));
+            let keeps_head = *kind != ChatKind::Direct && locked.exists();
+            if locked.erase(records.into_iter().map(|record| record.key), keeps_head).await?
+                == Committed::Done
+            {
+                break;
+            }
+        }
+    }
+    // These go last: they are how an erasure that failed part way finds the chats again.
+    let mut batch = Batch::default();
+    subject.records.into_iter().for_each(|record| _ = batch.delete(record.key));
+    let _unconditional = store.write(batch).await?;
+    engine.relinks.fetch_add(1, SeqCst);
+    Ok(())
+}

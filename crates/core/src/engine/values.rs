@@ -1,0 +1,48 @@
+//! The records of profile and chat-state values, which may expire.
+
+use botmesh_internal::records::Json;
+use botmesh_spi::{
+    Timestamp,
+    store::{Batch, Body, Key, Record, Store, StoreError},
+};
+
+use super::read;
+
+/// A value as it was read.
+pub(crate) struct Stored {
+    key: Key,
+    version: Option<u64>,
+    /// `None` if there is none, or if it has expired and the sweeper has yet to delete it.
+    pub(crate) value: Option<Json>,
+    pub(crate) expiry: Option<Timestamp>,
+}
+
+impl Stored {
+    pub(crate) async fn read(
+        store: &dyn Store,
+        key: Key,
+        now: Timestamp,
+    ) -> Result<Self, StoreError> {
+        let record = read::record(store, key.clone()).await?;
+        let version = record.as_ref().map(|record| record.version);
+        let live = record.filter(|record| record.due.is_none_or(|expiry| expiry > now));
+        let value = live.as_ref().map(|record| record.body.read()).transpose()?;
+        Ok(Self { key, version, value, expiry: live.and_then(|record| record.due) })
+    }
+
+    /// Adds a compare-and-set to `batch`. With no `expiry`, the value keeps the one that it has.
+    pub(crate) fn replace(self, batch: &mut Batch, new: Option<Json>, expiry: Option<Timestamp>) {
+        batch.expect(self.key.clone(), self.version);
+        write(batch, self.key, new, expiry.or(self.expiry));
+    }
+}
+
+/// Adds a write to `batch`. `None` deletes.
+pub(super) fn write(batch: &mut Batch, key: Key, value: Option<Json>, expiry: Option<Timestamp>) {
+    match value {
+        Some(json) => {
+            batch.put(Record::new(key, Body::new(json)).version(read::random_version()).due(expiry))
+        }
+        None => batch.delete(key),
+    };
+}

@@ -23,6 +23,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },
+    /// Time flows, jobs, broadcasts and the like in one process, and watch memory (Linux)
+    BenchFeatures,
 }
 
 fn main() -> ExitCode {
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
         Task::Lint => checks::lint(),
         Task::Replay { transport, dir } => replay::run(&transport, &dir),
         Task::Bench { options } => bench::run_side_by_side(&options),
+        Task::BenchFeatures => bench::run_features(),
     };
     // Returning the error would bury it under a backtrace of xtask itself.
     result

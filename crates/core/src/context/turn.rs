@@ -1,13 +1,13 @@
 //! The half of the context that only reads.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, future::Ready, sync::Arc};
 
 use botmesh_spi::{Attachment, Entry, Message, MessageKind, Sender, Timestamp};
 use bytes::Bytes;
 
 use super::{Values, View};
 use crate::{
-    ChatKey, Error, Language, Phrase, ReplyWindow, UserKey,
+    ChatKey, Delivery, Error, Language, Phrase, ReplyWindow, SendError, UserKey,
     engine::{Space, transcript},
     routing::Parsed,
 };
@@ -189,6 +189,23 @@ impl<S> Turn<S> {
         ))
         .await
         .map_err(|error| Error::Transport { transport: channel.name.clone(), error })
+    }
+}
+
+/// Nothing implements this. It is how the compiler comes to explain a reply from a plan.
+#[diagnostic::on_unimplemented(
+    message = "a plan cannot send: it is dropped and run again if the user types more",
+    label = "a `Turn` can only be read",
+    note = "return what to say from the plan, and send it in `.act(async |ctx, value| ..)`"
+)]
+pub trait SendableFromAPlan {
+    fn never<T>(self) -> T;
+}
+
+impl<S> Turn<S> {
+    #[doc(hidden)]
+    pub fn reply(&self, draft: impl SendableFromAPlan) -> Ready<Result<Delivery, SendError>> {
+        draft.never()
     }
 }
 

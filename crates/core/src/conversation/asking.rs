@@ -3,6 +3,7 @@
 
 use botmesh_internal::{
     adapt::adapt,
+    fold::fold,
     records::{Asking, Choice, Json, StepKind, Wait},
     translate::is_same_language,
 };
@@ -155,7 +156,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         seen_from: u64,
     ) -> Result<Verdict, Halt> {
         let (view, attempt) = (&self.run.view, &self.run.view.attempt);
-        let whole = tapped.map_or(view.trigger_text(), |choice| &choice.id);
+        let whole = view.trigger_text();
         let newest = view
             .newest_fragment()
             .map(|text| (attempt.without_mention(text), attempt.messages.len() - 1));
@@ -165,6 +166,9 @@ impl<S: Send + Sync + 'static> Conversation<S> {
             if ask.sort == Sort::Confirmation && seqs[from..].iter().any(|seq| *seq < seen_from) {
                 continue;
             }
+            // A button's label, typed out, is as good as a tap on it.
+            let is_typed = |it: &&Choice| ask.options.is_empty() && fold(&it.label) == fold(text);
+            let text = tapped.or(choices.iter().find(is_typed)).map_or(text, |choice| &choice.id);
             let (messages, now) = (&attempt.messages[from..], attempt.started());
             let reply =
                 Reply { text: text.trim(), messages, choices, tapped, locale: &locale, now };

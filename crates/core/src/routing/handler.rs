@@ -56,7 +56,8 @@ impl Action {
 /// A function is cloned for each call, so whatever it captures has to be cheap to clone. It returns
 /// an [`Outcome`], whose value is ignored.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a handler for a bot whose state is `{S}`",
+    message = "this is not a handler for a bot whose state is `{S}`",
+    label = "not a handler",
     note = "a handler is `async fn(Ctx<{S}>) -> Outcome`, or `plan(..).act(..)`",
     note = "a closure needs its argument's type: `async |ctx: Ctx| ..`",
     note = "call `.state(..)` on the builder before adding the handlers that use it"
@@ -66,6 +67,8 @@ pub trait Handler<S = ()> {
     fn into_action(self, state: Arc<S>) -> Action;
 }
 
+// Without these marks the compiler would speak of this impl's bounds, not of handlers.
+#[diagnostic::do_not_recommend]
 impl<S, F, Fut, T> Handler<S> for F
 where
     S: Send + Sync + 'static,
@@ -139,6 +142,7 @@ impl<S: Send + Sync + 'static, T: DeserializeOwned + Send> Plan<S, T> {
 #[must_use]
 pub struct PlanAct<S = ()>(Box<dyn FnOnce(Arc<S>) -> Action + Send>);
 
+#[diagnostic::do_not_recommend]
 impl<S> Handler<S> for PlanAct<S> {
     fn into_action(self, state: Arc<S>) -> Action {
         self.0(state)

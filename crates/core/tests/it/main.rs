@@ -2,6 +2,7 @@
 
 mod config;
 mod context;
+mod conversations;
 mod crashes;
 mod edits;
 mod failures;
@@ -10,6 +11,7 @@ mod http;
 mod identity;
 mod intake;
 mod lifecycle;
+mod mistakes;
 mod routing;
 mod secrecy;
 mod send_failures;

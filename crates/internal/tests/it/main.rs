@@ -6,6 +6,7 @@ mod cron;
 mod fold;
 mod markdown;
 mod pace;
+mod replay;
 mod split;
 mod turns;
 

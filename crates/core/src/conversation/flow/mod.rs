@@ -235,8 +235,9 @@ impl<S: Send + Sync + 'static> Flow<S> {
     /// again after a deploy.
     #[track_caller]
     pub fn delay(mut self, key: &str, time: impl IntoDuration) -> Self {
+        let line = Location::caller();
         let time = time.into_duration().unwrap_or_else(|error| {
-            self.header.refuse(Location::caller(), error);
+            self.header.refuse(line, error);
             Duration::ZERO
         });
         self.step(Some(key), format!("wait {}", humantime::format_duration(time)), Op::Delay(time))

@@ -24,7 +24,8 @@ impl State {
         let expiry = head.handoff.as_ref().and_then(|it| Some((it.until?, Alarm::HandoffExpires)));
         let wake = self.conversations().iter().find(|paused| !self.was_answered_in_time(paused));
         let wake = wake.map(|paused| (paused.wait.until, Alarm::Wake(paused.clone())));
-        let trigger = head.triggers.first().map(|turn| (turn.started, Alarm::Trigger));
+        let trigger = head.triggers.first().filter(|turn| !self.is_behind_unread(turn));
+        let trigger = trigger.map(|turn| (turn.started, Alarm::Trigger));
         let idle = head.idle.as_ref().filter(|_| self.inbox().is_empty());
         let idle = idle.map(|idle| (idle.due, Alarm::Idle(idle.clone())));
         [expiry, wake, trigger, idle].into_iter().flatten().min_by_key(|(at, _)| *at)
@@ -38,6 +39,11 @@ impl State {
                 true => self.inbox().iter().any(is_in_time),
                 false => self.inbox().of(participant).any(is_in_time),
             }
+    }
+
+    /// Whether its user was already writing when a trigger came. That must not be taken for an answer.
+    fn is_behind_unread(&self, turn: &Sealed) -> bool {
+        self.inbox().of(&turn.sender).next().is_some_and(|oldest| oldest.seq < turn.number)
     }
 
     /// The alarm whose time has come, unless a turn fell due before it.

@@ -145,6 +145,7 @@ impl Attempt {
             sending: claim.is_none().then(|| Box::new(EarlierSends::new(&record))).into(),
             claim,
             progress: Mutex::new(Progress {
+                talk: Talk::new(&record),
                 record,
                 recorded: effects.keys().cloned().collect(),
                 to_replay: effects,

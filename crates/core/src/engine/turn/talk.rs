@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_internal::{
-    records::{Cue, Ending, Paused, Start},
+    records::{Cue, Ending, Paused, Sealed, Start},
     turns::Role,
 };
 use botmesh_spi::Id;
@@ -26,8 +26,16 @@ pub(super) struct Talk {
     changes: Vec<(Id, Option<Arc<Paused>>)>,
     news: Vec<Event>,
     jumps: u32,
+    /// Whether the turn's conversation came from its dead letter, and is not the stored one.
+    is_revived: bool,
     /// What a handler has asked to start once it returns.
     pub(super) starts: Option<Start>,
+}
+
+impl Talk {
+    pub(super) fn new(turn: &Sealed) -> Self {
+        Self { is_revived: turn.conversation.is_some(), ..Self::default() }
+    }
 }
 
 impl Locked<'_> {
@@ -151,7 +159,9 @@ impl Attempt {
     pub(super) fn commit_conversations(&self, locked: &mut Locked<'_>, outcome: Ending) {
         let progress = self.progress.lock();
         let Talk { changes, news, .. } = &progress.talk;
-        if let Some(Paused { participant, .. }) = self.paused.as_deref()
+        // An operator's retry has brought back a conversation, and the user may be in another by now.
+        let is_revived = progress.talk.is_revived;
+        if let Some(Paused { participant, .. }) = self.paused.as_deref().filter(|_| !is_revived)
             && changes.iter().all(|(whose, _)| whose != participant)
             // A wait that has run out must not be left to run out again.
             && (progress.record.cancels || self.is_wake())
@@ -164,7 +174,13 @@ impl Attempt {
         locked.news.extend_from_slice(news);
         for (participant, change) in changes {
             match change {
-                Some(paused) => locked.pause(paused.clone(), progress.record.started),
+                Some(paused) => {
+                    if is_revived {
+                        locked.end_conversation(participant, ConversationEnding::Cancelled);
+                    }
+                    locked.pause(paused.clone(), progress.record.started);
+                }
+                None if is_revived => {}
                 None => drop(locked.take_conversation(participant)),
             }
         }

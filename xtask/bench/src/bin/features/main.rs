@@ -71,7 +71,7 @@ async fn measure(store: Arc<dyn Store>) -> Outcome {
 
     platform.say(0..16, None, "endless").await?;
     for (what, answers) in
-        [("answers 1-100", 100), ("answers 101-900", 800), ("answers 901-1000", 100)]
+        [("answers 1-100", 100), ("answers 101-900", 800), ("answers 901-999", 99)]
     {
         let answer_all =
             stream::iter(0..answers).map(Ok).try_for_each(|_| platform.say(0..16, None, "7"));

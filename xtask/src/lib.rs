@@ -10,9 +10,17 @@ macro_rules! pages {
 
 pages! {
     readme = "README.md",
+    conversations = "docs/conversations.md",
     durability = "docs/durability.md",
+    flows = "docs/flows.md",
+    handoff = "docs/handoff.md",
+    hooks = "docs/hooks.md",
+    jobs = "docs/jobs.md",
     operating = "docs/operating.md",
+    plugins = "docs/plugins.md",
+    questions = "docs/questions.md",
     routing = "docs/routing.md",
     sending = "docs/sending.md",
+    translations = "docs/translations.md",
     turns = "docs/turns.md",
 }

@@ -77,9 +77,9 @@ pub use start::Start;
 /// What nearly every bot uses.
 pub mod prelude {
     pub use crate::{
-        Answers, Bot, Builder, Buttons, ChatKey, Command, Config, Content, Conversation, Ctx,
-        Delivery, Draft, Errand, Event, Failure, Flow, GroupMode, Handoff, Job, Markdown, Media,
-        MemoryStore, MessageKind, Next, Outcome, Plugin, Question, Setup, SlashCommands, Source,
-        Start, Store, Transport, Trigger, Turn, UserKey, conversation, flow, plan, t,
+        Answers, Bot, Broadcast, Builder, Buttons, ChatKey, Command, Config, Content, Conversation,
+        Ctx, Delivery, Draft, Errand, Event, Failure, Flow, GroupMode, Handoff, Job, Markdown,
+        Media, MemoryStore, MessageKind, Next, Outcome, Plugin, Question, Setup, SlashCommands,
+        Source, Start, Store, Transport, Trigger, Turn, UserKey, conversation, flow, plan, t,
     };
 }

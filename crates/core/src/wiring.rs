@@ -143,7 +143,7 @@ impl Wiring {
             .map_err(|problem| BuildError::option("language", problem))?;
         let mut declared = Job::check_declared(declared, |name| jobs.contains_key(name))?;
         declared.extend(settings.retention.map(retention::job));
-        let programs = Program::by_name(programs)?;
+        let programs = Program::by_name(programs, &catalog)?;
         let routes = Routes::new(routes, &settings.command_prefix)?;
         Ok(Self { routes, hooks, programs, jobs, declared, catalog, services })
     }

@@ -25,6 +25,12 @@ impl From<ChatKey> for Subject {
     }
 }
 
+impl<Key: Clone + Into<Self>> From<&Key> for Subject {
+    fn from(key: &Key) -> Self {
+        key.clone().into()
+    }
+}
+
 /// The access lists. They are stored, and can be changed whether or not the bot is running. An
 /// entry covers every id that its user or chat is known by, and is removed by the id that added it.
 impl Bot {

@@ -222,7 +222,7 @@ impl<S> Question<Date, S> {
 }
 
 impl<S> Question<bool, S> {
-    /// A yes or a no, in English, Spanish or Portuguese, and nothing besides. What was written
+    /// A yes or a no, in English, Spanish or Portuguese, and at most a please or a thanks. What was written
     /// before the question was sent does not count.
     ///
     /// If the prompt is [`Buttons`](crate::Buttons), give them the ids `yes` and `no`.
@@ -271,7 +271,8 @@ impl<S> Question<Vec<Message>, S> {
 }
 
 impl<T: DeserializeOwned, S: Send + Sync + 'static> Question<T, S> {
-    /// What is said of an answer that cannot be read, in place of the built-in text.
+    /// What is said of an answer that cannot be read, in place of the built-in text. A
+    /// [`parse`](Self::parse) function has its own say.
     pub fn invalid(mut self, text: impl Into<Phrase>) -> Self {
         self.ask.complaint = text.into();
         self
@@ -353,6 +354,19 @@ impl<T: DeserializeOwned, S: Send + Sync + 'static> Question<T, S> {
 impl<S, P: Into<Draft>> From<P> for Question<String, S> {
     fn from(prompt: P) -> Self {
         Self::text(prompt)
+    }
+}
+
+impl<T, S> Clone for Question<T, S> {
+    fn clone(&self) -> Self {
+        Self { ask: self.ask.clone(), answer: PhantomData }
+    }
+}
+
+impl<S> Ask<S> {
+    pub(super) fn phrases(&self) -> impl Iterator<Item = &Phrase> {
+        let labels = self.options.iter().map(|(_, label)| label);
+        labels.chain(self.prompt.phrase.as_deref()).chain([&self.complaint])
     }
 }
 

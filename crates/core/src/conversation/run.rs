@@ -3,8 +3,11 @@
 use std::{
     future::{pending, poll_fn},
     pin::pin,
-    sync::Arc,
-    task::Poll,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    task::{Context, Poll, Wake, Waker},
 };
 
 use botmesh_internal::{
@@ -33,7 +36,27 @@ struct State {
     replay: Replay,
     /// Whether an operation has begun and not finished.
     is_busy: bool,
+    /// The turn's own, with which operations are polled.
+    waker: Waker,
     exit: Option<Exit>,
+}
+
+/// The waker that the function is polled with. The conversation's own operations never use it, so
+/// whatever keeps it or wakes it is foreign, even if it is awaited alongside one of them.
+#[derive(Default)]
+struct Tripwire(AtomicBool);
+
+impl Tripwire {
+    fn is_tripped(self: &Arc<Self>) -> bool {
+        // The run itself has this handle and one waker.
+        Arc::strong_count(self) > 2 || self.0.load(Relaxed)
+    }
+}
+
+impl Wake for Tripwire {
+    fn wake(self: Arc<Self>) {
+        self.0.store(true, Relaxed);
+    }
 }
 
 /// Why a run stops.
@@ -66,8 +89,13 @@ impl Run {
     ) -> Self {
         let view =
             View { scope: Id::of(format_args!("conversation {}", program.name)), ..view.clone() };
-        let state =
-            Mutex::new(State { data, replay: Replay::default(), is_busy: false, exit: None });
+        let state = Mutex::new(State {
+            data,
+            replay: Replay::default(),
+            is_busy: false,
+            waker: Waker::noop().clone(),
+            exit: None,
+        });
         Self { view, program, participant, user, wait: None, state }
     }
 
@@ -84,10 +112,16 @@ impl Run {
         let poll_code = async {
             // Tokio's budget would make an await pend that has nothing to wait for.
             let mut code = pin!(tokio::task::unconstrained((self.program.code)(self.clone())));
+            let tripwire = Arc::new(Tripwire::default());
+            let waker = Waker::from(tripwire.clone());
             poll_fn(|context| {
-                let polled = code.as_mut().poll(context);
+                self.state.lock().waker.clone_from(context.waker());
+                let polled = code.as_mut().poll(&mut Context::from_waker(&waker));
                 let mut state = self.state.lock();
                 Poll::Ready(match (polled, state.exit.take()) {
+                    (Poll::Pending, _) if tripwire.is_tripped() => {
+                        Exit::failed(self.foreign_await())
+                    }
                     (Poll::Ready(Err(failure)), _) => Exit::failed(failure),
                     (_, Some(exit)) => exit,
                     (Poll::Ready(Ok(())), None) => Exit::End(ConversationEnding::Completed),
@@ -151,24 +185,13 @@ impl Run {
 
     /// Waits for something that the conversation may wait for.
     pub(super) async fn operate<T>(&self, operation: impl Future<Output = Result<T, Halt>>) -> T {
-        /// Fails the run if the operation is dropped unfinished, as a timeout around it would do.
-        /// It would be missing from the record.
-        struct Unfinished<'a>(&'a Run);
-
-        impl Drop for Unfinished<'_> {
-            fn drop(&mut self) {
-                if std::mem::take(&mut self.0.state.lock().is_busy) {
-                    self.0.leave(Exit::failed(self.0.foreign_await()));
-                }
-            }
-        }
-
-        if self.state.lock().exit.is_some() {
-            return pending().await;
-        }
         self.state.lock().is_busy = true;
-        let _unfinished = Unfinished(self);
-        let result = operation.await;
+        let mut operation = pin!(operation);
+        let result = poll_fn(|_tripwire| {
+            let waker = self.state.lock().waker.clone();
+            operation.as_mut().poll(&mut Context::from_waker(&waker))
+        });
+        let result = result.await;
         self.state.lock().is_busy = false;
         match result {
             Ok(value) => value,

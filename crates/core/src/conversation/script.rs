@@ -2,12 +2,13 @@
 
 use std::{fmt, panic::Location, sync::Arc, time::Duration};
 
+use botmesh_internal::{records::Wording, translate::Catalog};
 use botmesh_spi::Id;
 use foldhash::HashMap;
 
 use super::{Conversation, run::Run};
 use crate::{
-    BuildError, Command, Ctx, Draft, IntoDuration, Outcome, Trigger,
+    BuildError, Command, Ctx, Draft, IntoDuration, Outcome, Phrase, Trigger,
     context::View,
     routing::{Callback, callback},
     wiring::Line,
@@ -56,6 +57,8 @@ pub(super) struct Header<S> {
     /// `None` if it is triggered by its name.
     entrances: Option<Vec<Entrance<S>>>,
     patience: Patience<S>,
+    /// The ids of the translations that it is known to use.
+    pub(super) phrases: Vec<(Id, Line)>,
     pub(super) mistake: Option<BuildError>,
 }
 
@@ -119,6 +122,15 @@ impl<S> Header<S> {
         &self.patience
     }
 
+    #[track_caller]
+    pub(super) fn uses<'a>(&mut self, phrases: impl IntoIterator<Item = &'a Phrase>) {
+        for Phrase(wording) in phrases {
+            if let Wording::Translated(id, _) = wording {
+                self.phrases.push((id.clone(), Location::caller()));
+            }
+        }
+    }
+
     /// Keeps a mistake for when the bot is built, so that a chain of calls needs no `?`.
     pub(super) fn refuse(&mut self, line: Line, problem: impl fmt::Display) {
         self.mistake
@@ -136,6 +148,7 @@ impl<S: Send + Sync + 'static, Body> Script<S, Body> {
                 line,
                 entrances: None,
                 patience: Patience::UNSET,
+                phrases: Vec::new(),
                 mistake: None,
             },
             body,
@@ -195,14 +208,17 @@ impl<S: Send + Sync + 'static, Body> Script<S, Body> {
 
 impl<S: Send + Sync + 'static> Script<S> {
     pub(crate) fn compile(self, state: &Arc<S>) -> (Arc<Program>, Vec<Entrance<S>>) {
-        let Header { name, line, entrances, patience, mistake } = self.header;
+        let Header { name, line, entrances, patience, phrases, mistake } = self.header;
         let Code { run, go_tos } = self.body;
         let entrances =
             entrances.unwrap_or_else(|| vec![Entrance::Trigger(name.as_str().into(), line)]);
         let (timeout, on_timeout, state) =
             (patience.timeout, patience.handler(state), state.clone());
         let code = callback(move |this_run| run(Conversation::new(this_run, state)));
-        (Arc::new(Program { name, code, timeout, on_timeout, go_tos, line, mistake }), entrances)
+        (
+            Arc::new(Program { name, code, timeout, on_timeout, go_tos, phrases, line, mistake }),
+            entrances,
+        )
     }
 }
 
@@ -219,17 +235,25 @@ pub(crate) struct Program {
     pub(super) timeout: Option<Duration>,
     pub(super) on_timeout: Option<Callback<View>>,
     go_tos: Vec<(Id, Line)>,
+    phrases: Vec<(Id, Line)>,
     line: Line,
     mistake: Option<BuildError>,
 }
 
 impl Program {
     /// Checks a bot's conversations, each by itself and against the others.
-    pub(crate) fn by_name(programs: Vec<Arc<Self>>) -> Result<HashMap<Id, Arc<Self>>, BuildError> {
+    pub(crate) fn by_name(
+        programs: Vec<Arc<Self>>,
+        catalog: &Catalog,
+    ) -> Result<HashMap<Id, Arc<Self>>, BuildError> {
         let mut by_name = HashMap::default();
         for program in &programs {
-            let Self { name, line, mistake, .. } = &**program;
+            let Self { name, phrases, line, mistake, .. } = &**program;
             mistake.clone().map_or(Ok(()), Err)?;
+            if let Some((id, line)) = phrases.iter().find(|(id, _)| !catalog.has(id)) {
+                let problem = format!("there is no translation {id:?} in the default language");
+                return Err(BuildError::at(line, problem));
+            }
             if name.trim().is_empty() {
                 return Err(BuildError::at(line, "a conversation needs a name"));
             }

@@ -119,18 +119,27 @@ impl Catalog {
         Some(Id::of(&closest(&self.bundles, &parse_tag(wanted).ok()?).first()?.locales[0]))
     }
 
+    /// Whether every language has this message, if only from the default one.
+    pub fn has(&self, id: &str) -> bool {
+        self.bundles_for("").any(|bundle| bundle.has_message(id))
+    }
+
+    /// Where a language's messages are looked for, in order.
+    fn bundles_for(&self, language: &str) -> impl Iterator<Item = &Bundle> {
+        let tags = parse_tag(language).into_iter().chain([self.bundles[0].locales[0].clone()]);
+        tags.flat_map(|tag| [closest(&self.bundles, &tag), closest(&BUILT_IN, &tag)].concat())
+            .chain([&BUILT_IN[0]])
+    }
+
     /// The text in `language`, or else in the default one. The error names the message.
     pub fn translate(&self, language: &str, wording: &Wording) -> Result<String, String> {
         let (id, arguments) = match wording {
             Wording::Fixed(text) => return Ok(text.clone()),
             Wording::Translated(id, arguments) => (id, arguments),
         };
-        let tags = parse_tag(language).into_iter().chain([self.bundles[0].locales[0].clone()]);
-        let (bundle, pattern) = tags
-            .flat_map(|tag| [closest(&self.bundles, &tag), closest(&BUILT_IN, &tag)].concat())
-            .chain([&BUILT_IN[0]])
-            .find_map(|bundle| Some((bundle, bundle.get_message(id)?.value()?)))
-            .ok_or_else(|| format!("there is no translation {id:?}"))?;
+        let found =
+            self.bundles_for(language).find_map(|it| Some((it, it.get_message(id)?.value()?)));
+        let (bundle, pattern) = found.ok_or_else(|| format!("there is no translation {id:?}"))?;
 
         let arguments: FluentArgs<'_> = (arguments.iter())
             .map(|(name, value)| match value {

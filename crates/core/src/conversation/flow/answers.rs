@@ -47,6 +47,13 @@ impl Answers {
         Self(inner.cloned().unwrap_or_default())
     }
 
+    pub(super) fn remove(&mut self, scope: &[Id], key: &str) {
+        let inner = scope
+            .iter()
+            .try_fold(&mut self.0, |outer, key| outer.get_mut(key.as_str())?.as_object_mut());
+        inner.and_then(|inner| inner.remove(key));
+    }
+
     pub(super) fn insert(&mut self, scope: &[Id], key: &str, value: Value) {
         let inner = scope.iter().fold(&mut self.0, |outer, key| {
             let inner = outer.entry(key.as_str()).or_insert(Value::Null);

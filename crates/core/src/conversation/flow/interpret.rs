@@ -3,6 +3,7 @@
 use botmesh_internal::records::Json;
 use botmesh_spi::Id;
 use foldhash::HashMap;
+use serde_json::Value;
 
 use super::{Answers, Op, Step, path};
 use crate::{
@@ -70,8 +71,11 @@ pub(super) async fn run<S: Send + Sync + 'static>(
                 c.say(Draft::clone(otherwise)).await;
                 return c.run.exit(Exit::End(ConversationEnding::Guarded)).await;
             }
-            Op::OnlyIf(test, length) => {
-                next += if test(&own()) { 0 } else { *length };
+            Op::OnlyIf { test, length, is_branch } if !test(&own()) => {
+                for skipped in steps[next..next + length].iter().filter(|_| *is_branch) {
+                    answers.remove(&skipped.scope, &skipped.key);
+                }
+                next += length;
                 continue;
             }
             Op::GoTo(target) => {
@@ -83,11 +87,11 @@ pub(super) async fn run<S: Send + Sync + 'static>(
                 continue;
             }
             Op::End => return c.end(),
-            Op::Guard(..) | Op::Label => continue,
+            Op::Guard(..) | Op::OnlyIf { .. } | Op::Label => continue,
         };
-        let value: serde_json::Value = decode(&step.key, &value)?;
-        if !value.is_null() || answers.within(&step.scope).value(&step.key).is_some() {
-            answers.insert(&step.scope, &step.key, value);
+        match decode(&step.key, &value)? {
+            Value::Null => answers.remove(&step.scope, &step.key),
+            value => answers.insert(&step.scope, &step.key, value),
         }
     }
     Ok(())

@@ -18,13 +18,13 @@ impl<S> Flow<S> {
             let (open, close) = match step.op {
                 Op::Ask(..) => ("[/", "/]"),
                 Op::Run(_) => ("[[", "]]"),
-                Op::Guard(..) | Op::OnlyIf(..) => ("{", "}"),
+                Op::Guard(..) | Op::OnlyIf { .. } => ("{", "}"),
                 Op::Say(_) => ("[", "]"),
                 Op::Delay(_) | Op::Label | Op::GoTo(_) | Op::End => ("([", "])"),
             };
             lines.push(format!("s{index}{open}\"{}\"{close}", escape(&step.caption)));
             let (yes, no) = match &step.op {
-                Op::OnlyIf(_, length) => (Some(next), Some(next + length)),
+                Op::OnlyIf { length, .. } => (Some(next), Some(next + length)),
                 Op::Guard(..) => (Some(next), Some(steps.len())),
                 Op::GoTo(target) => (places.find(&step.scope, target), None),
                 Op::End => (None, None),

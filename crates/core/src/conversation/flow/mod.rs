@@ -9,7 +9,7 @@ use std::{panic::Location, sync::Arc, time::Duration};
 pub use answers::Answers;
 use botmesh_internal::records::Json;
 use botmesh_spi::Id;
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{
@@ -51,8 +51,32 @@ pub type Flow<S = ()> = Script<S, Steps<S>>;
 pub struct Steps<S> {
     /// Branches and sub-flows are written out in place.
     list: Vec<Step<S>>,
-    /// The key of the question that a branch would be for, and the keys of its options.
-    last_question: Option<(Id, Vec<String>)>,
+    last_question: Option<Branchable>,
+}
+
+/// The question that a branch would be for.
+#[derive(Clone)]
+struct Branchable {
+    key: Id,
+    /// The keys of its options, if it has fixed ones.
+    options: Vec<String>,
+    /// Whether a value is of the type of its answers.
+    fits: fn(&Value) -> bool,
+}
+
+impl Branchable {
+    fn new<T: DeserializeOwned>(key: &str, options: Vec<String>) -> Self {
+        Self { key: key.into(), options, fits: |value| T::deserialize(value).is_ok() }
+    }
+
+    /// Says why a branch for this answer would never be taken.
+    fn objection(&self, answer: &Value) -> Option<String> {
+        let Self { key, options, fits } = self;
+        if !options.is_empty() && !options.iter().any(|option| *answer == **option) {
+            return Some(format!("expected a branch for one of {options:?}, got {answer}"));
+        }
+        (!fits(answer)).then(|| format!("{answer} is not of the type of the answers to {key:?}"))
+    }
 }
 
 struct Step<S> {
@@ -76,8 +100,12 @@ enum Op<S> {
     Run(Callback<(Ctx<S>, Answers), Json>),
     Delay(Duration),
     Guard(Test<S>, Box<Draft>),
-    /// Skips this many steps unless the test holds.
-    OnlyIf(FromAnswers<bool>, usize),
+    /// Skips this many steps unless the test holds. A branch then also forgets their answers.
+    OnlyIf {
+        test: FromAnswers<bool>,
+        length: usize,
+        is_branch: bool,
+    },
     Label,
     GoTo(Id),
     End,
@@ -108,8 +136,9 @@ impl<S: Send + Sync + 'static> Flow<S> {
 
     /// Sends anything that [`Ctx::reply`] does: text, media, a translation.
     #[track_caller]
-    pub fn say(self, draft: impl Into<Draft>) -> Self {
+    pub fn say(mut self, draft: impl Into<Draft>) -> Self {
         let draft = draft.into();
+        self.header.uses(draft.phrase.as_deref());
         self.step(None, draft.summary(), Op::Say(Arc::new(move |_| draft.clone())))
     }
 
@@ -124,25 +153,30 @@ impl<S: Send + Sync + 'static> Flow<S> {
 
     /// Asks a [`Question`], and keeps the answer under `key`. A string asks for any text.
     #[track_caller]
-    pub fn ask<T>(mut self, key: &str, question: impl Into<Question<T, S>>) -> Self {
+    pub fn ask<T: DeserializeOwned>(
+        mut self,
+        key: &str,
+        question: impl Into<Question<T, S>>,
+    ) -> Self {
         let ask = question.into().ask;
         if let Some(problem) = &ask.mistake {
             self.header.refuse(Location::caller(), problem);
         }
+        self.header.uses(ask.phrases());
         let options = ask.options.iter().map(|(option, _)| option.clone()).collect();
-        self.body.last_question = Some((key.into(), options));
+        self.body.last_question = Some(Branchable::new::<T>(key, options));
         let caption = format!("{key}: {}", ask.prompt.summary());
         self.step(Some(key), caption, Op::Ask(Arc::new(move |_| ask.clone()), Patience::UNSET))
     }
 
     /// Asks a question that is made from the answers so far.
     #[track_caller]
-    pub fn ask_with<T, Q: Into<Question<T, S>>>(
+    pub fn ask_with<T: DeserializeOwned, Q: Into<Question<T, S>>>(
         mut self,
         key: &str,
         make: impl Fn(&Answers) -> Q + Send + Sync + 'static,
     ) -> Self {
-        self.body.last_question = Some((key.into(), Vec::new()));
+        self.body.last_question = Some(Branchable::new::<T>(key, Vec::new()));
         self.step(Some(key), key, Op::Ask(Arc::new(move |it| make(it).into().ask), Patience::UNSET))
     }
 
@@ -158,21 +192,21 @@ impl<S: Send + Sync + 'static> Flow<S> {
     }
 
     /// Takes these steps if the last question got this answer: an option's key, `true` or `false`.
-    /// The flow then goes on after its branches.
+    /// The flow then goes on after its branches. One that is not taken forgets any answers that an
+    /// earlier round through it left.
     #[track_caller]
     pub fn branch(mut self, answer: impl Into<Value>, steps: impl FnOnce(Self) -> Self) -> Self {
         let (answer, line) = (answer.into(), Location::caller());
-        let (key, options) = self.body.last_question.clone().unwrap_or_default();
-        if key.is_empty() {
+        let Some(question) = self.body.last_question.clone() else {
             self.header.refuse(line, "a branch has to follow a question");
-        } else if !options.is_empty() && !options.iter().any(|option| answer == **option) {
-            self.header.refuse(
-                line,
-                format_args!("expected a branch for one of {options:?}, got {answer}"),
-            );
+            return self;
+        };
+        if let Some(problem) = question.objection(&answer) {
+            self.header.refuse(line, problem);
         }
+        let key = question.key;
         let caption = format!("{key} is {}", answers::plain(&answer));
-        self.conditional(caption, Arc::new(move |it| it.value(&key) == Some(&answer)), steps)
+        self.conditional(caption, true, Arc::new(move |it| it.value(&key) == Some(&answer)), steps)
     }
 
     /// Takes these steps if `test` holds of the answers so far.
@@ -182,18 +216,20 @@ impl<S: Send + Sync + 'static> Flow<S> {
         test: impl Fn(&Answers) -> bool + Send + Sync + 'static,
         steps: impl FnOnce(Self) -> Self,
     ) -> Self {
-        self.conditional("if".to_owned(), Arc::new(test), steps)
+        self.conditional("if".to_owned(), false, Arc::new(test), steps)
     }
 
     #[track_caller]
     fn conditional(
         self,
         caption: String,
+        is_branch: bool,
         test: FromAnswers<bool>,
         steps: impl FnOnce(Self) -> Self,
     ) -> Self {
         let inner = steps(flow(&self.header.name));
-        self.step(None, caption, Op::OnlyIf(test, inner.body.list.len())).splice(inner, None)
+        self.step(None, caption, Op::OnlyIf { test, length: inner.body.list.len(), is_branch })
+            .splice(inner, None)
     }
 
     /// Takes the steps of another flow, and then goes on. That flow sees its own answers alone, and
@@ -212,6 +248,7 @@ impl<S: Send + Sync + 'static> Flow<S> {
             }
             self.body.list.push(step);
         }
+        self.header.phrases.extend(inner.header.phrases);
         self.header.mistake = self.header.mistake.or(inner.header.mistake);
         self
     }

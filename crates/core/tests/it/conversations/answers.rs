@@ -3,22 +3,23 @@
 use botmesh_core::{Attachment, Location, MediaKind, Message, Part, Tap};
 use botmesh_spi::{ChoiceLimits, EventKind};
 use botmesh_testing::MockTransport;
+use serde::de::DeserializeOwned;
 
 use super::*;
 use crate::support::{bot, eager, endings, metric, sleep, time};
 
 /// A flow that asks one question and shows the answer.
-fn asking<T>(question: Question<T>) -> Flow {
+fn asking<T: DeserializeOwned>(question: Question<T>) -> Flow {
     flow("go").ask("it", question).say_with(|answers| format!("got {}", answers.text("it")))
 }
 
-async fn asked<T>(question: Question<T>) -> (TestBot, Peer, Log) {
+async fn asked<T: DeserializeOwned>(question: Question<T>) -> (TestBot, Peer, Log) {
     let (test, user, log) = start(bot().flow(asking(question))).await;
     talk(&user, &[("go", "?")]).await;
     (test, user, log)
 }
 
-async fn reply_to<T>(question: Question<T>, fragments: &[&str]) -> String {
+async fn reply_to<T: DeserializeOwned>(question: Question<T>, fragments: &[&str]) -> String {
     let (_test, user, _) = asked(question).await;
     for fragment in fragments {
         user.say(fragment).await;

@@ -35,6 +35,29 @@ async fn going_back_to_a_question_waits_for_a_new_answer_each_time() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_branch_that_is_not_taken_the_second_time_forgets_its_answers() {
+    let plan = flow("go")
+        .choose("plan", "Plan?", [("free", "Free"), ("team", "Team")])
+        .branch("team", |team| team.ask("seats", "Seats?"))
+        .ask_with("sure", |it| {
+            Question::yes_no(format!("{}/{}?", it.text("plan"), it.text("seats")))
+        })
+        .branch(false, |no| no.go_to("plan"));
+    let (_test, user, _) = start(bot().flow(plan)).await;
+    talk(
+        &user,
+        &[
+            ("go", "Plan?"),
+            ("team", "Seats?"),
+            ("5", "team/5?"),
+            ("no", "Plan?"),
+            ("free", "free/?"),
+        ],
+    )
+    .await;
+}
+
 fn order() -> Flow {
     let address = || {
         flow("address")
@@ -149,6 +172,7 @@ async fn a_panic_in_a_step_costs_only_that_flow() {
 
 #[test]
 fn mistakes_fail_the_build_and_name_their_line() {
+    let sure = || flow("f").ask("a", Question::yes_no("?"));
     let colours = || flow("f").choose("c", "?", [("red", "Red")]);
     for (line, flow, problem) in [
         (line!(), flow("f").go_to("nowhere"), "no step or conversation \"nowhere\""),
@@ -162,6 +186,9 @@ fn mistakes_fail_the_build_and_name_their_line() {
         (line!(), colours().branch("rde", |it| it), "one of [\"red\"], got \"rde\""),
         (line!(), colours().branch("red", |it| it.label("")), "the key is empty"),
         (line!(), flow("f").choose("c", "?", [("a", "A"); 2]), "\"a\" is there twice"),
+        (line!(), sure().branch("yes", |it| it), "not of the type"),
+        (line!(), flow("f").say(t("typo")), "no translation \"typo\""),
+        (line!(), sure().branch(true, |it| it.ask("b", t("typo"))), "no translation"),
         (line!(), flow("signup"), "there is a conversation \"signup\" already"),
     ] {
         let built = bot().transport(MockTransport::new()).flow(signup()).flow(flow).build();

@@ -100,7 +100,7 @@ async fn awaiting_a_socket_outside_once_fails_on_the_first_run_and_names_the_fix
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_timer_between_or_around_steps_is_caught() {
+async fn a_timer_between_beside_or_around_steps_is_caught() {
     async fn between(mut c: Conversation) -> Outcome {
         c.once("first", async |_| Ok(())).await?;
         sleep("1s").await;
@@ -112,7 +112,18 @@ async fn a_timer_between_or_around_steps_is_caught() {
         c.say("Too late.").await;
         Ok(())
     }
-    for script in [conversation("go", between), conversation("go", around)] {
+    async fn beside(mut c: Conversation) -> Outcome {
+        tokio::join!(c.once("slow", async |_| Ok(sleep("2s").await)), sleep("1s")).0
+    }
+    async fn around_a_wait(mut c: Conversation) -> Outcome {
+        Ok(tokio::time::timeout(time("1s"), c.sleep("nap", "1m")).await?)
+    }
+    for script in [
+        conversation("go", between),
+        conversation("go", around),
+        conversation("go", beside),
+        conversation("go", around_a_wait),
+    ] {
         let (test, user, _) = start(bot().conversation(script)).await;
         talk(&user, &[("go", APOLOGY)]).await;
         assert!(reason(&test).await.contains("c.sleep("));

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use botmesh_core::{Broadcast, prelude::*};
+use botmesh_core::prelude::*;
 use botmesh_store_sql::SqliteStore;
 use futures_util::{StreamExt as _, TryStreamExt as _, stream};
 use platform::{Platform, chat};
@@ -44,7 +44,7 @@ async fn start(store: Arc<dyn Store>, platform: &Platform) -> Outcome<Bot> {
         .job("remind", async |job: Errand, ()| Ok(job.reply("Reminder.").await?))
         .on_message(async |ctx: Ctx| Ok(ctx.reply(ctx.text()).await?))
         // A failed turn sends an apology, which must not pass for its reply.
-        .on_error(async |_, failure| {
+        .on_error(async |_, failure| -> Outcome {
             eprintln!("a turn failed: {failure}");
             std::process::exit(1)
         })

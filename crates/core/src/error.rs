@@ -169,7 +169,7 @@ pub enum Error {
         /// How many a record holds.
         limit: usize,
     },
-    /// One turn took this many go-tos and checkpoints.
+    /// One turn took this many go-tos, checkpoints and sends.
     #[error("the conversation went round {0} times without waiting for anything")]
     EndlessLoop(u32),
     /// The chat has this many triggers waiting already.

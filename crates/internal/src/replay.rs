@@ -79,6 +79,11 @@ impl Replay {
         Recall::Done(self.behind.push_mut(step).value.clone())
     }
 
+    /// The key of the step that the run came to last, if any.
+    pub fn last_key(&self) -> &str {
+        self.behind.last().map_or("", |step| &step.key)
+    }
+
     /// Adds a step that has just been done.
     pub fn push(&mut self, step: Step) {
         self.behind.push(step);

@@ -3,6 +3,7 @@
 
 use botmesh_internal::{
     adapt::adapt,
+    answers,
     fold::fold,
     records::{Asking, Choice, Json, StepKind, Wait},
     translate::is_same_language,
@@ -63,12 +64,11 @@ impl<S: Send + Sync + 'static> Conversation<S> {
             }
         };
         prompt.asks = Some(run.participant.clone());
-        let has_choices = !taps(&prompt.content).is_empty();
-        let delivery = run.send(prompt).await;
+        let delivery = run.send(&format!("ask:{key}"), prompt).await;
         let timeout = ask.patience.timeout.or(run.program.timeout);
         Asking {
             timeout: timeout.unwrap_or(attempt.engine.settings().question_timeout),
-            message: delivery.id().filter(|id| has_choices && !id.is_empty()).cloned(),
+            message: delivery.id().filter(|id| !id.is_empty()).cloned(),
             one_message: ask.one_message,
             ..Asking::default()
         }
@@ -91,10 +91,30 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         for Choice { id, label } in self.choices(ask) {
             (buttons, list) = (buttons.button(&id, &label), list.row(id, label, ""));
         }
-        let fits = adapt(buttons.clone().into(), attempt.capabilities())
-            .is_ok_and(|it| it.menu.is_empty());
-        prompt.content = if fits { buttons.into() } else { list.into() };
+        prompt.content =
+            if self.is_numbered(buttons.clone().into()) { list.into() } else { buttons.into() };
         Ok(prompt)
+    }
+
+    /// Whether the channel can only show its choices as a numbered menu.
+    fn is_numbered(&self, content: Content) -> bool {
+        !adapt(content, self.run.view.attempt.capabilities()).is_ok_and(|it| it.menu.is_empty())
+    }
+
+    /// The button of a question's own prompt whose label was typed, or whose number if it showed one.
+    fn typed_button<'a>(
+        &self,
+        ask: &Ask<S>,
+        choices: &'a [Choice],
+        text: &str,
+    ) -> Option<&'a Choice> {
+        if !ask.options.is_empty() || choices.is_empty() {
+            None
+        } else if self.is_numbered(ask.prompt.content.clone()) {
+            answers::choice(text, choices).ok().map(|index| &choices[index])
+        } else {
+            choices.iter().find(|choice| fold(&choice.label) == fold(text))
+        }
     }
 
     /// A question's options, or the buttons of its own prompt.
@@ -142,7 +162,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         {
             return Err(NoAnswer::TooManyAttempts);
         }
-        run.send(complaint.into()).await;
+        run.send("complaint", complaint.into()).await;
         asking.asked.iter_mut().for_each(|asked| asked.at = attempt.engine.now());
         self.wait(key, asking).await
     }
@@ -166,9 +186,8 @@ impl<S: Send + Sync + 'static> Conversation<S> {
             if ask.sort == Sort::Confirmation && seqs[from..].iter().any(|seq| *seq < seen_from) {
                 continue;
             }
-            // A button's label, typed out, is as good as a tap on it.
-            let is_typed = |it: &&Choice| ask.options.is_empty() && fold(&it.label) == fold(text);
-            let text = tapped.or(choices.iter().find(is_typed)).map_or(text, |choice| &choice.id);
+            let text =
+                tapped.or_else(|| self.typed_button(ask, choices, text)).map_or(text, |it| &it.id);
             let (messages, now) = (&attempt.messages[from..], attempt.started());
             let reply =
                 Reply { text: text.trim(), messages, choices, tapped, locale: &locale, now };

@@ -9,7 +9,7 @@ use super::{
     ConversationEnding as Ending,
     run::{Exit, Run},
 };
-use crate::{Error, Failure, context::View, engine::Halt, t};
+use crate::{Delivery, Error, Failure, Outcome, SendError, context::View, engine::Halt, t};
 
 /// Starts a conversation in place of any that the sender has. Returns its name as a consumer.
 pub(crate) async fn start(view: &View, start: Start) -> Result<Id, Halt> {
@@ -100,6 +100,15 @@ async fn drive(mut run: Run) -> Result<bool, Halt> {
 }
 
 /// Says one of the built-in texts.
-async fn announce(view: &View, id: &str) -> Result<(), Failure> {
-    Ok(view.attempt.send(&view.scope, t(id).into()).await.map(drop)?)
+async fn announce(view: &View, id: &str) -> Outcome {
+    as_notice(view.attempt.send_next(id.into(), t(id).into()).await)
+}
+
+/// The news that a conversation is over often cannot be delivered: the user has left, or the reply
+/// window has closed. Listeners hear of that, and it fails nothing.
+pub(super) fn as_notice(sent: Result<Delivery, SendError>) -> Outcome {
+    match sent {
+        Ok(_) | Err(SendError::Refused { .. }) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
 }

@@ -48,7 +48,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     /// Sends anything that [`Ctx::reply`] does.
     pub async fn say(&mut self, draft: impl Into<Draft>) {
         if !self.run.is_catching_up() {
-            self.run.send(draft.into()).await;
+            self.run.say(draft.into()).await;
         }
     }
 
@@ -114,7 +114,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     {
         let view = &self.run.view;
         let ctx = Ctx::new(view.clone(), self.state.clone());
-        let work = async { Ok(encode(key, &work(ctx).await?)?) };
+        let work = async { Ok(encode(key, &view.attempt.guard(work(ctx)).await?)?) };
         let once =
             async { Ok(view.attempt.once(view.attempt.name_once(&view.scope, key), work).await) };
         self.fallible(StepKind::Once, key, once).await
@@ -230,7 +230,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         result.map_err(Failure::from)
     }
 
-    async fn read(&self, key: &str, value: impl Future<Output: Serialize>) -> Json {
+    pub(super) async fn read(&self, key: &str, value: impl Future<Output: Serialize>) -> Json {
         let view = &self.run.view;
         let read = async { Ok(encode(key, &value.await).map_err(Failure::from)?) };
         let live = |_| self.run.operate(view.attempt.noted(&view.scope, key, read));

@@ -202,7 +202,15 @@ impl<S> Question<String, S> {
 impl<S> Question<i64, S> {
     /// A whole number. An ambiguous one, such as `1,500`, is asked for again.
     pub fn integer(prompt: impl Into<Draft>) -> Self {
-        Self::new(prompt, "integer", |reply| answers::integer(reply.text))
+        Self::new(prompt, "integer", |reply| {
+            answers::integer(reply.text).map_err(|misread| match misread {
+                // The other reading is a fraction, which would not do.
+                Misread::Ambiguous(whole, _) => {
+                    Objection::Because(t("botmesh-ambiguous-integer").with("whole", whole))
+                }
+                Misread::Invalid => Objection::Unreadable,
+            })
+        })
     }
 }
 
@@ -271,8 +279,8 @@ impl<S> Question<Vec<Message>, S> {
 }
 
 impl<T: DeserializeOwned, S: Send + Sync + 'static> Question<T, S> {
-    /// What is said of an answer that cannot be read, in place of the built-in text. A
-    /// [`parse`](Self::parse) function has its own say.
+    /// What is said of an answer that cannot be read, in place of the built-in text. An ambiguous
+    /// one is still told why, and a [`parse`](Self::parse) function has its own say.
     pub fn invalid(mut self, text: impl Into<Phrase>) -> Self {
         self.ask.complaint = text.into();
         self

@@ -2,6 +2,7 @@
 
 use std::{
     future::{pending, poll_fn},
+    panic::AssertUnwindSafe,
     pin::pin,
     sync::{
         Arc,
@@ -15,6 +16,7 @@ use botmesh_internal::{
     replay::{MAX_STEPS, Recall, Replay},
 };
 use botmesh_spi::Id;
+use futures_util::FutureExt as _;
 use parking_lot::Mutex;
 
 use super::{ConversationEnding, Program};
@@ -131,7 +133,8 @@ impl Run {
             })
             .await
         };
-        let exit = self.view.attempt.guard(async { Ok(poll_code.await) }).await;
+        // Each operation has its own time limit.
+        let exit = AssertUnwindSafe(poll_code).catch_unwind().await.map_err(Failure::from_panic);
         match exit.unwrap_or_else(Exit::failed) {
             Exit::Halt(halt) => Exit::Halt(halt),
             // It stopped short of the place where it had been waiting.
@@ -201,9 +204,22 @@ impl Run {
 
     /// Sends. The record does not hold sends, so a failed one fails the conversation: code that
     /// could go on from it would take a path that its replay would not.
-    pub(super) async fn send(&self, draft: Draft) -> Delivery {
-        let send = async { self.view.attempt.send(&self.view.scope, draft).await };
-        self.operate(async { Ok(send.await.map_err(Failure::from)?) }).await
+    ///
+    /// A resumed turn knows the send by its name, which a deploy that moves other steps leaves alone.
+    pub(super) async fn send(&self, name: &str, draft: Draft) -> Delivery {
+        let View { attempt, scope, .. } = &self.view;
+        let name = Id::of(format_args!("{scope}/{name}"));
+        let send = async {
+            attempt.count_jump()?;
+            Ok::<_, Failure>(attempt.send_next(name, draft).await?)
+        };
+        self.operate(async { Ok(send.await?) }).await
+    }
+
+    /// Sends something that has no key of its own, and is known by the step before it.
+    pub(super) async fn say(&self, draft: Draft) {
+        let name = format!("after:{}", self.state.lock().replay.last_key());
+        self.send(&name, draft).await;
     }
 
     /// The next step of this name. It is the recorded one, or else what `live` gives when told

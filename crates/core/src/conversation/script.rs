@@ -6,7 +6,7 @@ use botmesh_internal::{records::Wording, translate::Catalog};
 use botmesh_spi::Id;
 use foldhash::HashMap;
 
-use super::{Conversation, run::Run};
+use super::{Conversation, driver::as_notice, run::Run};
 use crate::{
     BuildError, Command, Ctx, Draft, IntoDuration, Outcome, Phrase, Trigger,
     context::View,
@@ -94,7 +94,7 @@ impl<S: Send + Sync + 'static> Patience<S> {
     }
 
     pub(super) fn say(&mut self, draft: Draft) {
-        self.handle(|ctx| async move { Ok(ctx.reply(draft).await?) });
+        self.handle(|ctx| async move { as_notice(ctx.reply(draft).await) });
     }
 
     /// Takes from `outer` what it does not say itself.

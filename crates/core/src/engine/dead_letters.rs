@@ -59,7 +59,9 @@ pub(crate) async fn retry(engine: &Arc<Engine>, id: &DeadLetterId) -> Result<(),
                 if sealed.cue.is_none() && read::record(engine.store(), oldest).await?.is_none() {
                     return Err(Error::MessagesGone(id.clone()));
                 }
-                Arc::make_mut(&mut sealed).retries += 1;
+                let turn = Arc::make_mut(&mut sealed);
+                turn.retries += 1;
+                turn.noted.retain(|(_, result)| result.is_ok());
                 locked.edit().head.sealed.push(sealed);
             }
             DeadWork::Job(..) => unreachable!("a job needs no chat, and was retried above"),

@@ -239,7 +239,7 @@ impl Route {
         self.is_in_scope(attempt.is_group)
             && !(matches!(self.action, Action::Start(_)) && attempt.newest().is_edit)
             && match &self.selector {
-                Selector::Answer => attempt.questioner().is_some(),
+                Selector::Answer => attempt.is_answer(),
                 Selector::Trigger(Pattern::Welcome, _) => attempt.first_contact,
                 Selector::Trigger(Pattern::Predicate(test), _) => test(view),
                 Selector::Trigger(Pattern::BuiltRegex(regex), _) => {

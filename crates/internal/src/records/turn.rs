@@ -49,9 +49,9 @@ pub struct Sealed {
     /// How many of those had its whole text, if it went on to try its newest fragment alone.
     #[serde(skip_serializing_if = "is_default")]
     pub alone_from: Option<usize>,
-    /// What its conversation has planned or read, by key.
+    /// What its conversation has planned or read, by key, or the error that it got.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub noted: Vec<(Id, Json)>,
+    pub noted: Vec<(Id, Result<Json, String>)>,
     /// Whether it cancels its sender's waiting conversation.
     #[serde(skip_serializing_if = "is_default")]
     pub cancels: bool,

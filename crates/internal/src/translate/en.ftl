@@ -10,6 +10,7 @@ botmesh-options = Options
 ## Answers that cannot be used
 
 botmesh-ambiguous = Do you mean { $first } or { $second }? Please type it again in one of those forms.
+botmesh-ambiguous-integer = That could be { $whole } or a fraction. Please type a whole number, with digits only.
 botmesh-need-text = Please answer in writing.
 botmesh-need-integer = Please answer with a whole number.
 botmesh-need-decimal = Please answer with a number.

@@ -10,6 +10,7 @@ botmesh-options = Opciones
 ## Answers that cannot be used
 
 botmesh-ambiguous = ¿Quieres decir { $first } o { $second }? Escríbelo otra vez de una de esas formas.
+botmesh-ambiguous-integer = Eso puede ser { $whole } o un decimal. Escribe un número entero, solo con cifras.
 botmesh-need-text = Responde por escrito, por favor.
 botmesh-need-integer = Responde con un número entero, por favor.
 botmesh-need-decimal = Responde con un número, por favor.

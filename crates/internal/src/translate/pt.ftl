@@ -10,6 +10,7 @@ botmesh-options = Opções
 ## Answers that cannot be used
 
 botmesh-ambiguous = Você quer dizer { $first } ou { $second }? Digite de novo em uma dessas formas.
+botmesh-ambiguous-integer = Isso pode ser { $whole } ou um decimal. Digite um número inteiro, só com algarismos.
 botmesh-need-text = Por favor, responda por escrito.
 botmesh-need-integer = Por favor, responda com um número inteiro.
 botmesh-need-decimal = Por favor, responda com um número.

@@ -67,7 +67,12 @@ pub(super) async fn run<S: Send + Sync + 'static>(
                 c.sleep(&step.path(), *time).await;
                 continue;
             }
-            Op::Guard(test, otherwise) if !test(&c.turn(), &own()) => {
+            Op::Guard(test, otherwise) => {
+                // A later step may change what it tests, so a resumed turn must not ask it again.
+                let passes = c.read("guard", async { test(&c.turn(), &own()) }).await;
+                if decode("the guard", &passes)? {
+                    continue;
+                }
                 c.say(Draft::clone(otherwise)).await;
                 return c.run.exit(Exit::End(ConversationEnding::Guarded)).await;
             }
@@ -87,7 +92,7 @@ pub(super) async fn run<S: Send + Sync + 'static>(
                 continue;
             }
             Op::End => return c.end(),
-            Op::Guard(..) | Op::OnlyIf { .. } | Op::Label => continue,
+            Op::OnlyIf { .. } | Op::Label => continue,
         };
         match decode(&step.key, &value)? {
             Value::Null => answers.remove(&step.scope, &step.key),

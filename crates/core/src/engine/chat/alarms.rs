@@ -54,8 +54,8 @@ impl State {
 }
 
 impl Locked<'_> {
-    /// Acts on the ringing alarm, mostly by sealing a turn for it.
-    pub(in crate::engine) fn answer_alarm(&mut self) {
+    /// Acts on the ringing alarm, mostly by sealing a turn for it, whose number it returns.
+    pub(in crate::engine) fn answer_alarm(&mut self) -> Option<u64> {
         let turn = match self.ringing_alarm(self.now) {
             Some(Alarm::HandoffExpires) => {
                 self.end_handoff(true);
@@ -68,7 +68,7 @@ impl Locked<'_> {
             Some(Alarm::Idle(idle)) => self.advance_idle(Arc::unwrap_or_clone(idle)),
             None => None,
         };
-        self.edit().head.sealed.extend(turn);
+        Some(self.edit().head.sealed.push_mut(turn?).number)
     }
 
     /// A turn with no messages. It has nothing to give way to, so it is sealed from the start.

@@ -72,6 +72,11 @@ impl Locked<'_> {
         if is_own { user.clone() } else { Id::EMPTY }
     }
 
+    /// Whose conversation the running turn has. It is that turn's to end or to move on.
+    pub(in crate::engine) fn conversation_in_use(&self) -> Option<Id> {
+        Some(self.conversations().of_turn(self.head().sealed.first()?)?.participant.clone())
+    }
+
     pub(in crate::engine) fn put_conversation(&mut self, paused: Arc<Paused>) {
         let key = Key::named(self.owner(), Kind::Conversation, &paused.participant);
         self.batch.put(Record::new(key, Body::new(paused.clone())));
@@ -96,18 +101,22 @@ impl Locked<'_> {
         }
     }
 
-    pub(in crate::engine) fn cancel_conversations(&mut self, except: Option<&Id>) {
+    pub(in crate::engine) fn end_conversations(
+        &mut self,
+        except: Option<&Id>,
+        ending: ConversationEnding,
+    ) {
         let all = self.conversations().by_participant.keys();
         for participant in all.filter(|it| Some(*it) != except).cloned().collect::<Vec<_>>() {
-            self.end_conversation(&participant, ConversationEnding::Cancelled);
+            self.end_conversation(&participant, ending);
         }
     }
 
     /// Stores where a turn that `started` then has left a conversation.
     pub(in crate::engine) fn pause(&mut self, paused: Arc<Paused>, started: Timestamp) {
         let Some(asking) = &paused.wait.question else { return self.put_conversation(paused) };
-        let in_flight = self.head().tries.in_flight.into();
-        let is_queued = self.is_question_queued(&paused.participant, in_flight);
+        let front_is_out = self.head().tries.in_flight || self.head().tries.maybe_delivered;
+        let is_queued = self.is_question_queued(&paused.participant, front_is_out.into());
         // The head's mark is older than the turn if a hook stopped the question.
         let sent = self.head().asked.unwrap_or_default();
         let sent = Asked { at: sent.at.max(started), ..sent };
@@ -118,20 +127,34 @@ impl Locked<'_> {
     /// A try at the first part in the outbox begins, or else has failed. If that part is a question,
     /// its time counts from the try that may have reached the user.
     pub(in crate::engine) fn note_asking(&mut self, part: &Queued, has_begun: bool) {
-        let Some(participant) = part.asks.as_ref().filter(|_| !self.head().tries.maybe_delivered)
-        else {
+        if part.asks.is_none() || self.head().tries.maybe_delivered {
             return;
-        };
+        }
         let asked = has_begun.then(|| Asked { after_seq: self.head().last_seq, at: self.now });
         self.edit().head.asked = asked;
-        // If its turn is still running, what is stored is the question before it.
-        let is_running = self.head().sealed.iter().any(|turn| Some(turn.number) == part.turn);
-        if let Some(paused) = self.conversations().get(participant).cloned()
-            && !is_running
-            && !self.is_question_queued(participant, 1)
-        {
+        if let Some(paused) = self.waiting_on(part, 1) {
             self.set_asked(paused, asked);
         }
+    }
+
+    /// A part has left the outbox, as the message with this ref or else unseen.
+    pub(in crate::engine) fn note_settled(&mut self, part: &Queued, message: Option<&Id>) {
+        let Some(mut paused) = self.waiting_on(part, 0) else { return };
+        let Some(message) = message else {
+            return self.end_conversation(&paused.participant, ConversationEnding::Failed);
+        };
+        let asking = Arc::make_mut(&mut paused).wait.question.iter_mut();
+        asking.for_each(|it| it.message = Some(message.clone()).filter(|id| !id.is_empty()));
+        self.put_conversation(paused);
+    }
+
+    /// The stored conversation whose question this part is, given where the later parts begin. While
+    /// the part's turn is running, what is stored is the question before.
+    fn waiting_on(&self, part: &Queued, later: usize) -> Option<Arc<Paused>> {
+        let participant = part.asks.as_ref()?;
+        let is_running = self.head().sealed.iter().any(|turn| Some(turn.number) == part.turn);
+        let paused = self.conversations().get(participant).filter(|it| it.wait.question.is_some());
+        paused.filter(|_| !is_running && !self.is_question_queued(participant, later)).cloned()
     }
 
     fn is_question_queued(&self, participant: &Id, from: usize) -> bool {

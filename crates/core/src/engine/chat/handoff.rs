@@ -9,7 +9,7 @@ use botmesh_spi::{
 };
 
 use super::Locked;
-use crate::{Event, HandedOff};
+use crate::{ConversationEnding, Event, HandedOff};
 
 /// Where a chat is in the list of those that people have.
 pub(in crate::engine) fn listing(chat: &Id) -> Key {
@@ -28,15 +28,14 @@ impl Locked<'_> {
             return;
         }
         let queued = self.outbox().iter().filter_map(|(_, part)| part.turn);
-        let running = self.head().sealed.first().cloned();
-        let mut turns: Vec<_> = queued.chain(running.as_ref().map(|turn| turn.number)).collect();
+        let running = self.head().sealed.first().map(|turn| turn.number);
+        let mut turns: Vec<_> = queued.chain(running).collect();
         turns.dedup();
         let head = &mut self.edit().head;
         head.silenced.extend(turns.into_iter().filter(|turn| Some(*turn) != asker));
         head.idle = None;
         // The running turn needs its conversation if it is replayed, and ends it when it commits.
-        let in_use = running.and_then(|turn| self.conversations().of_turn(&turn).cloned());
-        self.cancel_conversations(in_use.as_ref().map(|paused| &paused.participant));
+        self.end_conversations(self.conversation_in_use().as_ref(), ConversationEnding::Cancelled);
         self.news.push(Event::HandedOff(HandedOff::new(self.chat.key.clone(), handoff)));
     }
 

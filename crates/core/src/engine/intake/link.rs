@@ -88,14 +88,21 @@ async fn absorb(keeper: &mut Locked<'_>, other: &mut Locked<'_>) -> Result<(), S
     Ok(())
 }
 
-/// Moves a handoff, an opt-out and waiting conversations to where the messages now arrive.
+/// Moves a handoff, an opt-out, triggers and waiting conversations to where the messages now arrive.
 fn take_over(keeper: &mut Locked<'_>, other: &mut Locked<'_>) {
     let (theirs, head) = (other.head(), &mut keeper.edit().head);
     head.opted_out |= theirs.opted_out;
     head.heard = head.heard.max(theirs.heard);
     head.idle = head.idle.take().or(other.edit().head.idle.take());
 
-    for mut paused in other.conversations().iter().cloned().collect::<Vec<_>>() {
+    for mut trigger in std::mem::take(&mut other.edit().head.triggers) {
+        Arc::make_mut(&mut trigger).number = keeper.next_seq();
+        keeper.edit().head.triggers.push(trigger);
+    }
+    let in_use = other.conversation_in_use();
+    let waiting =
+        other.conversations().iter().filter(|it| Some(&it.participant) != in_use.as_ref());
+    for mut paused in waiting.cloned().collect::<Vec<_>>() {
         if keeper.conversations().get(&paused.participant).is_some() {
             other.end_conversation(&paused.participant, ConversationEnding::Cancelled);
             continue;
@@ -114,7 +121,10 @@ fn take_over(keeper: &mut Locked<'_>, other: &mut Locked<'_>) {
         }
     }
     if keeper.head().handoff.is_some() {
-        keeper.cancel_conversations(None);
+        keeper.end_conversations(
+            keeper.conversation_in_use().as_ref(),
+            ConversationEnding::Cancelled,
+        );
     }
 }
 
@@ -164,21 +174,12 @@ pub(super) async fn link_person(
 }
 
 impl Locked<'_> {
-    /// Moves what a user wrote here under their other ids into their one queue, and their waiting
-    /// conversation to their stable id. Returns whether there was either.
+    /// Moves what a user wrote here under their other ids into their one queue, and returns whether
+    /// there was any.
     pub(super) fn gather_unread(&mut self, known: &Known) -> bool {
         let aliases = known.person.sender.aliases.iter();
         let strays: Vec<_> = aliases.flat_map(|alias| self.inbox().of(alias)).cloned().collect();
-        let mut found_any = !strays.is_empty();
-        for alias in &known.person.sender.aliases {
-            found_any |= self.conversations().get(alias).is_some();
-            if self.conversations().get(known.id()).is_some() {
-                self.end_conversation(alias, ConversationEnding::Cancelled);
-            } else if let Some(mut paused) = self.take_conversation(alias) {
-                Arc::make_mut(&mut paused).participant = known.id().clone();
-                self.put_conversation(paused);
-            }
-        }
+        let found_any = !strays.is_empty();
         for Unread { seq, arrived, touched, revision, item: mut inbound, .. } in strays {
             self.edit().inbox.remove(&inbound.sender.id, seq);
             Arc::make_mut(&mut inbound).sender = known.describe(&inbound.sender);

@@ -53,7 +53,7 @@ impl Known {
         &self.person.sender.id
     }
 
-    pub(super) fn ids(&self) -> impl Iterator<Item = &Id> + Clone {
+    pub(in crate::engine) fn ids(&self) -> impl Iterator<Item = &Id> + Clone {
         self.person.sender.aliases.iter().chain([self.id()])
     }
 

@@ -171,6 +171,9 @@ impl Parcel<'_> {
         tracing::warn!(%err, chat = %chat.key, "a send failed for good");
         let record = |locked: &mut Locked<'_>| {
             let unsent = locked.abandon(key, Status::Failed(err.clone()));
+            if !self.tries.maybe_delivered && err.class() != ErrorClass::OutcomeUnknown {
+                unsent.iter().for_each(|part| locked.note_settled(part, None));
+            }
             locked.edit().head.unreachable |=
                 err.class() == ErrorClass::Permanent(Refusal::Unreachable);
             if let Some(letter) = &letter {
@@ -194,7 +197,9 @@ impl Locked<'_> {
             self.chat.delivered.lock().clone().filter(|(delivered, _)| delivered == seq);
         if let Some((_, said)) = delivered {
             let (key, turn) = (queued.outbound.key.clone(), queued.turn);
-            self.pop_part(&key);
+            if let (Some(part), Said::Bot(sent)) = (self.pop_part(&key), &said) {
+                self.note_settled(&part, Some(&sent.id));
+            }
             self.append(Status::Sent, said, turn);
             self.edit().head.unreachable = false;
         }

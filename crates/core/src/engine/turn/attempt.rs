@@ -93,10 +93,12 @@ impl Attempt {
     ) -> Result<Option<Self>, StoreError> {
         let sender = match &work {
             Work::Begin(claim) => &claim.sender,
-            Work::Resume(sealed) => &sealed.sender,
+            Work::Cue(sealed) | Work::Resume(sealed) => &sealed.sender,
         };
         let sender = locked.person(sender).await?;
+        let is_resumed = matches!(work, Work::Resume(_));
         let (record, messages, effects, claim) = match work {
+            Work::Cue(record) => (record, Vec::new(), HashMap::default(), None),
             Work::Begin(claim) => {
                 let (record, messages) = begin(locked, &claim, !sender.person.met);
                 (Arc::new(record), messages, HashMap::default(), Some(claim))
@@ -118,6 +120,14 @@ impl Attempt {
             return Box::pin(locked.commit()).await.map(|_| None);
         };
         let is_command = matches!(locked.reading(&newest), Reading::Command { .. });
+        // A member's conversation may have begun under an id that has since become an alias.
+        let conversations = locked.conversations();
+        let own =
+            sender.ids().find_map(|id| conversations.get(id)).filter(|_| record.cue.is_none());
+        let own_participant =
+            own.map_or_else(|| locked.participant(sender.id()), |it| it.participant.clone());
+        let paused =
+            record.conversation.as_ref().or(own).or(conversations.of_turn(&record)).cloned();
         Ok(Some(Self {
             engine: locked.engine.clone(),
             chat: locked.chat.clone(),
@@ -127,12 +137,8 @@ impl Attempt {
             messages,
             newest,
             cue: record.cue.clone(),
-            paused: record
-                .conversation
-                .as_ref()
-                .or(locked.conversations().of_turn(&record))
-                .cloned(),
-            own_participant: locked.participant(sender.id()),
+            paused,
+            own_participant,
             was_handed_off: locked.head().handoff.is_some(),
             is_blocked: record.cue.is_some() && !locked.admits(Some(&sender)),
             reply_window: locked.reply_window(),
@@ -142,7 +148,7 @@ impl Attempt {
             is_command,
             choice: record.choice.clone(),
             sender,
-            sending: claim.is_none().then(|| Box::new(EarlierSends::new(&record))).into(),
+            sending: is_resumed.then(|| Box::new(EarlierSends::new(&record))).into(),
             claim,
             progress: Mutex::new(Progress {
                 talk: Talk::new(&record),

@@ -10,7 +10,7 @@ use botmesh_spi::{
 
 use super::{Attempt, Halt};
 use crate::{
-    Error, Handoff, Job, Outcome,
+    Error, Failure, Handoff, Job, Outcome,
     engine::{chat::Locked, jobs},
 };
 
@@ -144,7 +144,7 @@ impl Attempt {
     }
 
     /// Something that a conversation has planned or read. Once the turn is sealed, a resumed turn
-    /// gets the same value.
+    /// gets the same value or error.
     pub(crate) async fn noted(
         &self,
         scope: &Id,
@@ -153,12 +153,17 @@ impl Attempt {
     ) -> Result<Json, Halt> {
         let key = self.name_effect(scope, format_args!("note:{name}"));
         let earlier = self.progress.lock().record.noted.iter().find(|(it, _)| *it == key).cloned();
-        if let Some((_, value)) = earlier {
-            return Ok(value);
+        if let Some((_, result)) = earlier {
+            return Ok(result.map_err(Failure::from)?);
         }
-        let value = work.await?;
-        self.amend(|record| record.noted.push((key, value.clone())));
-        Ok(value)
+        let result = match work.await {
+            Ok(value) => Ok(value),
+            Err(Halt::Failed(failure)) => Err(failure),
+            Err(halt) => return Err(halt),
+        };
+        let noted = result.clone().map_err(|failure| failure.to_string());
+        self.amend(|record| record.noted.push((key, noted)));
+        Ok(result?)
     }
 
     /// Changes the chat, in one write with the record of having done it.

@@ -19,6 +19,7 @@ use crate::engine::{
 pub(in crate::engine) async fn lane(engine: Arc<Engine>, chat: Arc<Chat>) {
     let (slot, quarantine, restarted, speculation) = Default::default();
     let mut lane = Lane { engine: &engine, chat: &chat, slot, quarantine, restarted, speculation };
+    let mut cued = None;
     loop {
         let changed = chat.changed.notified();
         let mut locked = chat.lock_patiently(&engine).await;
@@ -29,12 +30,15 @@ pub(in crate::engine) async fn lane(engine: Arc<Engine>, chat: Arc<Chat>) {
         let is_closing = engine.is_in(Phase::Closing);
         let now = if is_closing { Timestamp::from_millis(i64::MAX) } else { locked.now };
         let work = match locked.head().sealed.first() {
+            Some(sealed) if cued.take() == Some(sealed.number) => Work::Cue(sealed.clone()),
             Some(sealed) => Work::Resume(sealed.clone()),
             None if locked.ringing_alarm(locked.now).is_some() => {
                 drop(locked);
                 lane.speculation = None;
-                let _unconditional =
-                    Box::pin(chat.record(&engine, |locked| locked.answer_alarm())).await;
+                cued = Box::pin(chat.record(&engine, |locked| locked.answer_alarm()))
+                    .await
+                    .ok()
+                    .flatten();
                 continue;
             }
             None => match locked.inbox().next(now) {
@@ -81,6 +85,8 @@ fn cancel(locked: &mut Locked<'_>, now: Timestamp) {
 
 pub(super) enum Work {
     Begin(Claim),
+    /// A turn with no messages, which this lane has just sealed.
+    Cue(Arc<Sealed>),
     Resume(Arc<Sealed>),
 }
 
@@ -114,7 +120,7 @@ impl Lane<'_> {
         let (engine, chat) = (self.engine, self.chat);
         let number = match &work {
             Work::Begin(claim) => claim.messages[0].seq,
-            Work::Resume(sealed) => sealed.number,
+            Work::Cue(sealed) | Work::Resume(sealed) => sealed.number,
         };
 
         // A turn's first run is not recorded, which spares every turn a write. One that an earlier

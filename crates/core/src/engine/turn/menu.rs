@@ -24,6 +24,7 @@ pub(super) fn choice(locked: &Locked<'_>, claim: &Claim) -> Option<Choice> {
         || only.item.message.kind() != MessageKind::Text
         || head.kind != ChatKind::Direct && only.arrived > menu.queued + LIFETIME_IN_GROUPS
         || is_unsent(locked, menu)
+        || is_asked_since(locked, claim, menu)
     {
         return None;
     }
@@ -45,6 +46,12 @@ pub(super) fn close(locked: &mut Locked<'_>, claim: &Claim) {
             || is_unsent(locked, menu)
     });
     locked.edit().head.menus = menus;
+}
+
+/// Whether a question waits that is the menu itself, or newer. It reads its answers by itself.
+fn is_asked_since(locked: &Locked<'_>, claim: &Claim, menu: &Menu) -> bool {
+    let asking = locked.conversations().of(&claim.sender).and_then(|it| it.wait.question.as_ref());
+    asking.is_some_and(|asking| asking.asked.is_none_or(|asked| asked.after_seq >= menu.after_seq))
 }
 
 fn is_unsent(locked: &Locked<'_>, menu: &Menu) -> bool {

@@ -135,6 +135,15 @@ impl Attempt {
         self.send_keyed(self.send_key(name), draft).await
     }
 
+    /// As `send_as`, for a name that may be used again.
+    pub(crate) async fn send_next(
+        self: &Arc<Self>,
+        name: Id,
+        draft: Draft,
+    ) -> Result<Delivery, SendError> {
+        self.send_as(&format!("{name}.{}", self.count_use(name.clone())), draft).await
+    }
+
     fn send_key(&self, name: impl Display) -> Id {
         Id::of(format_args!("{}.{}.{name}", self.number, self.progress.lock().record.retries))
     }

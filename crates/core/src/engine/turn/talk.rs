@@ -9,7 +9,11 @@ use botmesh_internal::{
 use botmesh_spi::Id;
 
 use super::{Attempt, attempt::Claim};
-use crate::{ConversationEnding, Error, Event, UserKey, engine::chat::Locked};
+use crate::{
+    ConversationEnding::{self, Cancelled, Failed, Interrupted},
+    Error, Event, UserKey,
+    engine::chat::Locked,
+};
 
 /// Messages wait for a sleep that has this long left, or less.
 const WORTH_WAITING: Duration = Duration::from_secs(10);
@@ -17,7 +21,7 @@ const WORTH_WAITING: Duration = Duration::from_secs(10);
 /// For how long after a question a group's answer needs no mention.
 const ANSWER_WINDOW: Duration = Duration::from_secs(120);
 
-/// How often one turn may start a conversation or take a go-to.
+/// How often one turn may start a conversation, take a go-to or send from a conversation.
 const MAX_JUMPS: u32 = 1000;
 
 #[derive(Default)]
@@ -26,7 +30,10 @@ pub(super) struct Talk {
     changes: Vec<(Id, Option<Arc<Paused>>)>,
     news: Vec<Event>,
     jumps: u32,
-    /// Whether the turn's conversation came from its dead letter, and is not the stored one.
+    /// Whether an operator has retried the turn. Its sender may be in another conversation by now,
+    /// which is none of its business.
+    is_retry: bool,
+    /// Whether its conversation came from its dead letter, and is not the stored one.
     is_revived: bool,
     /// What a handler has asked to start once it returns.
     pub(super) starts: Option<Start>,
@@ -34,7 +41,11 @@ pub(super) struct Talk {
 
 impl Talk {
     pub(super) fn new(turn: &Sealed) -> Self {
-        Self { is_revived: turn.conversation.is_some(), ..Self::default() }
+        Self {
+            is_retry: turn.retries > 0,
+            is_revived: turn.conversation.is_some(),
+            ..Self::default()
+        }
     }
 }
 
@@ -43,11 +54,13 @@ impl Locked<'_> {
     pub(super) fn fit_to_conversation(&mut self, claim: &mut Claim, may_hold: bool) -> bool {
         let Some(paused) = self.conversations().of(&claim.sender) else { return true };
         let until = paused.wait.until;
+        // A loop of short sleeps must not hold a message for ever.
+        let due = claim.messages[0].arrived + self.chat.account.channel.window.max_wait;
         match &paused.wait.question {
             Some(asking) if asking.one_message => claim.keep_oldest(),
             Some(_) => {}
             None if matches!(claim.messages[0].role, Role::Command | Role::Interrupt) => {}
-            None if may_hold && until <= self.now + WORTH_WAITING => {
+            None if may_hold && until <= self.now.min(due) + WORTH_WAITING => {
                 self.signals().hold(&claim.sender, until);
                 return false;
             }
@@ -60,7 +73,14 @@ impl Locked<'_> {
 impl Attempt {
     /// The conversation that the turn's messages would answer.
     pub(crate) fn questioner(&self) -> Option<&Arc<Paused>> {
-        self.paused.as_ref().filter(|it| it.wait.question.is_some() && !self.newest().is_edit)
+        let paused = self.paused.as_ref().filter(|it| it.wait.question.is_some())?;
+        let Talk { is_retry, is_revived, .. } = self.progress.lock().talk;
+        (!self.newest().is_edit && is_retry == is_revived).then_some(paused)
+    }
+
+    /// Whether there is such a conversation, and no hook has cancelled it.
+    pub(crate) fn is_answer(&self) -> bool {
+        self.questioner().is_some() && !self.progress.lock().record.cancels
     }
 
     /// Whether the turn came so soon after a question that it is surely meant for the bot.
@@ -90,12 +110,7 @@ impl Attempt {
 
     pub(crate) fn cancel_own_conversation(&self) {
         if let Some(it) = self.own_conversation() {
-            self.conversation_ended(
-                &it.participant,
-                &it.start.name,
-                &it.user,
-                ConversationEnding::Cancelled,
-            );
+            self.conversation_ended(&it.participant, &it.start.name, &it.user, Cancelled);
         }
     }
 
@@ -158,34 +173,35 @@ impl Attempt {
     /// Adds the turn's changes to its commit.
     pub(super) fn commit_conversations(&self, locked: &mut Locked<'_>, outcome: Ending) {
         let progress = self.progress.lock();
-        let Talk { changes, news, .. } = &progress.talk;
-        // An operator's retry has brought back a conversation, and the user may be in another by now.
-        let is_revived = progress.talk.is_revived;
-        if let Some(Paused { participant, .. }) = self.paused.as_deref().filter(|_| !is_revived)
-            && changes.iter().all(|(whose, _)| whose != participant)
-            // A wait that has run out must not be left to run out again.
-            && (progress.record.cancels || self.is_wake())
-        {
-            let has_failed = self.is_wake() && outcome == Ending::Failed;
-            let ending =
-                if has_failed { ConversationEnding::Failed } else { ConversationEnding::Cancelled };
-            locked.end_conversation(participant, ending);
+        let Talk { changes, news, is_retry, is_revived, .. } = &progress.talk;
+        let found = self.paused.as_ref().filter(|_| !is_retry).map(|paused| &paused.participant);
+        // A wait that has run out must not be left to run out again.
+        if let Some(participant) = found.filter(|_| self.is_wake() && changes.is_empty()) {
+            let has_failed = outcome == Ending::Failed;
+            locked.end_conversation(participant, if has_failed { Failed } else { Cancelled });
         }
         locked.news.extend_from_slice(news);
         for (participant, change) in changes {
             match change {
                 Some(paused) => {
-                    if is_revived {
-                        locked.end_conversation(participant, ConversationEnding::Cancelled);
+                    if *is_revived {
+                        locked.end_conversation(participant, Cancelled);
                     }
                     locked.pause(paused.clone(), progress.record.started);
                 }
-                None if is_revived => {}
+                None if *is_revived => {}
                 None => drop(locked.take_conversation(participant)),
             }
         }
+        let is_replaced = |whose: &Id| changes.iter().any(|(it, now)| it == whose && now.is_none());
+        if let Some(participant) = found.filter(|it| progress.record.cancels && !is_replaced(it)) {
+            locked.end_conversation(participant, Cancelled);
+        }
         if locked.head().handoff.is_some() {
-            locked.cancel_conversations(None);
+            locked.end_conversations(None, Cancelled);
+        } else if locked.head().moved_to.is_some() {
+            // The chat was merged into another during the turn, and gets no more messages.
+            locked.end_conversations(None, Interrupted);
         }
     }
 }

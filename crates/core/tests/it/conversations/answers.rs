@@ -53,6 +53,8 @@ async fn an_ambiguous_answer_is_asked_for_again_with_the_cause() {
     let (_test, user, _) = asked(Question::decimal("?")).await;
     let again = "Do you mean 1500 or 1.5? Please type it again in one of those forms.";
     talk(&user, &[("1,500", again), ("1500", "got 1500")]).await;
+    let again = "That could be 1500 or a fraction. Please type a whole number, with digits only.";
+    assert_eq!(reply_to(Question::integer("?"), &["1.500"]).await, again);
 }
 
 #[tokio::test(start_paused = true)]

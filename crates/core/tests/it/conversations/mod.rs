@@ -5,6 +5,7 @@ mod answers;
 mod deploys;
 mod flows;
 mod groups;
+mod mishaps;
 mod replay;
 mod timeouts;
 mod triggers;

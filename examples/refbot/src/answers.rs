@@ -45,9 +45,12 @@ pub(crate) fn add(mut bot: Builder) -> Outcome<Builder> {
 }
 
 fn signup() -> Flow {
+    // `Question::integer` has words of its own for an ambiguous `1,500`, and there is only one reply.
+    let invalid = "Age must be a number.";
+    let age = Question::parse("Age?", move |text| text.parse::<i64>().map_err(|_| invalid));
     flow("signup")
         .ask("name", "Name?")
-        .ask("age", Question::integer("Age?").invalid("Age must be a number."))
+        .ask("age", age.invalid(invalid))
         .say_with(|answers| format!("Saved {}, {}", answers.text("name"), answers.text("age")))
 }
 

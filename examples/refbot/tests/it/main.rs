@@ -1,6 +1,7 @@
 //! The real refbot process, driven over sockets against a fake Bot API.
 
 mod answers;
+mod conversations;
 mod crash_load;
 mod crashes;
 mod environment;
@@ -9,9 +10,11 @@ mod health;
 mod long_replies;
 mod polling;
 mod redelivery;
+mod reminders;
 mod sending;
 #[cfg(unix)]
 mod shutdown;
+mod speculation;
 mod support;
 mod turns;
 mod webhook;

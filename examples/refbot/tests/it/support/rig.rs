@@ -144,6 +144,16 @@ impl Rig {
         self.expect(chat, &["pong"]).await;
     }
 
+    /// As `expect_only` with nothing, but lets the reply that a kill caught in flight come again.
+    pub(crate) async fn expect_at_most_a_repeat(&self, chat: i64, last: &str) {
+        self.say(chat, "/ping").await;
+        let mut reply = self.reply(chat).await;
+        if reply == last {
+            reply = self.reply(chat).await;
+        }
+        assert_eq!(reply, "pong", "in {:?}", self.telegram.texts(chat));
+    }
+
     /// The status and body of one of the bot's pages.
     pub(crate) async fn get(&self, path: &str) -> (u16, String) {
         let answer = self.client.get(format!("http://{}{path}", self.address)).send().await;

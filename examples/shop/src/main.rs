@@ -1,14 +1,16 @@
 //! Runs the shop's bot on the web chat, and on Telegram if it has a token.
 
 mod environment;
+mod terminal;
 
 use botmesh_core::prelude::*;
 use botmesh_telegram::Telegram;
 use botmesh_webchat::WebChat;
 use tracing_subscriber::EnvFilter;
 
+/// The page shows this before it knows who is there, so it has both languages.
 const GREETING: &str = "Try three quick messages: “hi i need to cancel”, “order 48812”, \
-                        “actually only the lamp”.";
+                        “actually only the lamp”. También hablo español.";
 
 #[tokio::main]
 async fn main() -> Outcome {
@@ -20,16 +22,9 @@ async fn main() -> Outcome {
     let mut bot = shop::bot(store, orders)
         .config(config)
         .transport(WebChat::new().title("Lamp shop").greeting(GREETING))
-        .on_event(print_url);
+        .on_event(terminal::report);
     if environment::text("TELEGRAM_TOKEN").is_some() {
         bot = bot.transport(Telegram::from_env()?);
     }
     Ok(bot.run().await?)
-}
-
-async fn print_url(bot: Bot, event: Event) -> Outcome {
-    if let (Event::Ready, Some(address)) = (event, bot.local_addr()) {
-        println!("Chat with the shop at http://{address}/chat");
-    }
-    Ok(())
 }

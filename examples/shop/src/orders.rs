@@ -1,15 +1,20 @@
 //! The shop's own table. Every query names the customer, so nobody reaches another's order.
 
-use std::path::Path;
+use std::{path::Path, sync::mpsc};
 
 use botmesh_core::{Outcome, UserKey};
 use serde::{Deserialize, Serialize};
 use sqlx::{ConnectOptions, Connection, SqliteConnection, sqlite::SqliteConnectOptions};
 use tokio::sync::Mutex;
 
+use crate::Remedy;
+
 /// Every customer's orders, in SQLite.
 #[derive(Debug)]
-pub struct Orders(Mutex<SqliteConnection>);
+pub struct Orders {
+    db: Mutex<SqliteConnection>,
+    holds_clock: bool,
+}
 
 /// One order.
 #[derive(Debug)]
@@ -40,6 +45,8 @@ pub enum State {
     Shipped,
     /// It will not be sent.
     Cancelled,
+    /// It had shipped, and the customer is sending it back.
+    Returning,
 }
 
 /// What came of cancelling some items.
@@ -65,27 +72,45 @@ impl Orders {
     async fn connect(options: SqliteConnectOptions) -> Outcome<Self> {
         let mut db = options.connect().await?;
         sqlx::raw_sql(include_str!("orders.sql")).execute(&mut db).await?;
-        Ok(Self(Mutex::new(db)))
+        Ok(Self { db: Mutex::new(db), holds_clock: false })
+    }
+
+    /// Makes it usable in tests on tokio's paused clock.
+    pub fn holding_the_clock(self) -> Self {
+        Self { holds_clock: true, ..self }
+    }
+
+    /// SQLite answers from a thread of its own, so a paused clock takes a query for idleness and
+    /// jumps to the handler's timeout. It waits for a blocking task, which lasts until this drops.
+    fn hold_clock(&self) -> Option<mpsc::Sender<()>> {
+        self.holds_clock.then(|| {
+            let (hold, held) = mpsc::channel();
+            tokio::task::spawn_blocking(move || held.recv());
+            hold
+        })
     }
 
     /// Gives a customer their own copy of the sample orders, unless they have it.
     pub async fn give_samples(&self, customer: &UserKey) -> Outcome {
+        let _hold = self.hold_clock();
         let copy = sqlx::query(
             "INSERT OR IGNORE INTO order_items (customer, number, name, pence, state)
              SELECT ?, number, name, pence, state FROM order_items WHERE customer = 'sample'",
         );
-        copy.bind(customer.to_string()).execute(&mut *self.0.lock().await).await?;
+        copy.bind(customer.to_string()).execute(&mut *self.db.lock().await).await?;
         Ok(())
     }
 
     /// A customer's orders, newest first.
     pub async fn of(&self, customer: &UserKey) -> Outcome<Vec<Order>> {
+        let _hold = self.hold_clock();
         let select = sqlx::query_as(
-            "SELECT number, name, pence, state FROM order_items
+            "SELECT number, name, pence, iif(remedy IS NULL, state, 'returning')
+             FROM order_items LEFT JOIN returns USING (customer, number, name)
              WHERE customer = ? ORDER BY number DESC, name",
         );
         let rows: Vec<(u32, String, u32, String)> =
-            select.bind(customer.to_string()).fetch_all(&mut *self.0.lock().await).await?;
+            select.bind(customer.to_string()).fetch_all(&mut *self.db.lock().await).await?;
 
         let mut orders: Vec<Order> = Vec::new();
         for (number, name, pence, state) in rows {
@@ -109,7 +134,8 @@ impl Orders {
         names: &[String],
         turn_id: &str,
     ) -> Outcome<Cancellation> {
-        let mut db = self.0.lock().await;
+        let _hold = self.hold_clock();
+        let mut db = self.db.lock().await;
         let mut transaction = db.begin_with("BEGIN IMMEDIATE").await?;
         let mut outcome = Cancellation::default();
         for name in names {
@@ -129,14 +155,59 @@ impl Orders {
         transaction.commit().await?;
         Ok(outcome)
     }
+
+    /// Books the return of a shipped item, and gives what was paid for it. It gives nothing if the
+    /// item has not shipped or another turn has booked it. As with [`cancel`](Self::cancel), a turn
+    /// can safely call it again.
+    pub async fn take_back(
+        &self,
+        customer: &UserKey,
+        order: u32,
+        name: &str,
+        remedy: Remedy,
+        photo: &[u8],
+        turn_id: &str,
+    ) -> Outcome<Option<u32>> {
+        let _hold = self.hold_clock();
+        let mut db = self.db.lock().await;
+        let insert = sqlx::query(
+            "INSERT OR IGNORE INTO returns (customer, number, name, remedy, photo, booked_by)
+             SELECT customer, number, name, ?, ?, ? FROM order_items
+             WHERE customer = ? AND number = ? AND name = ? AND state = 'shipped'",
+        );
+        let insert = insert.bind(remedy.key()).bind(photo).bind(turn_id);
+        insert.bind(customer.to_string()).bind(order).bind(name).execute(&mut *db).await?;
+        let select = sqlx::query_scalar(
+            "SELECT pence FROM order_items JOIN returns USING (customer, number, name)
+             WHERE customer = ? AND number = ? AND name = ? AND booked_by = ?",
+        );
+        let select = select.bind(customer.to_string()).bind(order).bind(name).bind(turn_id);
+        Ok(select.fetch_optional(&mut *db).await?)
+    }
+}
+
+/// The names of all the items on these orders.
+pub(crate) fn products(orders: &[Order]) -> Vec<&str> {
+    orders.iter().flat_map(|order| &order.items).map(|item| item.name.as_str()).collect()
 }
 
 impl State {
+    /// Its name in the table and in the translations.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Preparing => "preparing",
+            Self::Shipped => "shipped",
+            Self::Cancelled => "cancelled",
+            Self::Returning => "returning",
+        }
+    }
+
     fn read(column: &str) -> Outcome<Self> {
         match column {
             "preparing" => Ok(Self::Preparing),
             "shipped" => Ok(Self::Shipped),
             "cancelled" => Ok(Self::Cancelled),
+            "returning" => Ok(Self::Returning),
             other => Err(format!("an item is in the unknown state {other:?}").into()),
         }
     }

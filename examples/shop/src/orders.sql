@@ -9,6 +9,17 @@ CREATE TABLE IF NOT EXISTS order_items (
     PRIMARY KEY (customer, number, name)
 );
 
+CREATE TABLE IF NOT EXISTS returns (
+    customer  TEXT    NOT NULL,
+    number    INTEGER NOT NULL,
+    name      TEXT    NOT NULL,
+    remedy    TEXT    NOT NULL CHECK (remedy IN ('refund', 'replacement')),
+    photo     BLOB    NOT NULL,
+    -- The id of the turn that booked it.
+    booked_by TEXT    NOT NULL,
+    PRIMARY KEY (customer, number, name)
+);
+
 -- Each new customer gets a copy of these.
 INSERT OR IGNORE INTO order_items (customer, number, name, pence, state) VALUES
     ('sample', 48812, 'lamp',   2400, 'preparing'),

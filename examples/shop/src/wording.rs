@@ -1,95 +1,90 @@
-//! Everything that the bot says.
+//! Puts together the replies that are made of several translations. The words are in `locales/`.
 
-use crate::{Cancellation, Item, Order, State};
+use botmesh_core::{Phrase, Turn, t};
 
-pub(crate) const WITHDRAWN: &str = "All right, I'll leave things as they are.";
-pub(crate) const WELCOME: &str = "You're welcome.";
-pub(crate) const USE_THE_BUTTONS: &str = "To confirm, please press “Yes, cancel” above.";
-pub(crate) const NO_SUCH_OFFER: &str =
-    "That button is out of date or was meant for someone else, so it has changed nothing.";
+use crate::{Cancellation, Item, Order, Orders, State};
 
-const ABILITIES: &str = "I can tell you where an order is, or cancel all or part of one.";
+/// Writes in a turn's language.
+#[derive(Clone, Copy)]
+pub(crate) struct Words<'a>(pub(crate) &'a Turn<Orders>);
 
-pub(crate) fn help(orders: &[Order]) -> String {
-    format!("Hello! {ABILITIES} {}", your_orders(orders))
-}
+impl Words<'_> {
+    pub(crate) fn say(self, phrase: Phrase) -> String {
+        self.0.translate(phrase)
+    }
 
-pub(crate) fn unclear(orders: &[Order]) -> String {
-    format!("Sorry, I didn't follow that. {ABILITIES} {}", your_orders(orders))
-}
+    /// A phrase that lists the customer's `$orders`.
+    pub(crate) fn with_orders(self, phrase: Phrase, orders: &[Order]) -> String {
+        let numbers = orders.iter().map(|order| order.number.to_string());
+        self.say(phrase.with("orders", self.list(numbers)))
+    }
 
-pub(crate) fn which_order(orders: &[Order]) -> String {
-    format!("Which order is it? {}", your_orders(orders))
-}
+    /// A phrase that names some `$items`, and may give their `$refund`.
+    pub(crate) fn with_items(self, phrase: Phrase, items: &[Item]) -> String {
+        let name = |item: &Item| self.say(t("the-item").with("item", item.name.as_str()));
+        let refund = self.money(items.iter().map(|item| item.pence).sum());
+        self.say(phrase.with("items", self.list(items.iter().map(name))).with("refund", refund))
+    }
 
-pub(crate) fn no_such_order(number: u32, orders: &[Order]) -> String {
-    format!("I can't find order {number}. {}", your_orders(orders))
-}
-
-pub(crate) fn which_items(order: &Order) -> String {
-    format!("Order {} has {}. Which should I cancel?", order.number, names(&order.items))
-}
-
-pub(crate) fn status(order: &Order) -> String {
-    let line = |item: &Item| {
-        let state = match item.state {
-            State::Preparing => "being prepared",
-            State::Shipped => "shipped",
-            State::Cancelled => "cancelled",
+    pub(crate) fn status(self, order: &Order) -> String {
+        let line = |item: &Item| {
+            let line = t("status-line").with("item", item.name.as_str());
+            self.say(line.with("price", self.money(item.pence)).with("state", item.state.key()))
         };
-        format!("\n• {}, {}: {state}", item.name, money(item.pence))
-    };
-    format!("Order {}:{}", order.number, order.items.iter().map(line).collect::<String>())
-}
-
-pub(crate) fn offer(order: u32, possible: &[Item], too_late: &[Item]) -> String {
-    let (names, refund, obstacles) = (names(possible), total(possible), obstacles(too_late));
-    format!(
-        "{obstacles}I can cancel {names} on order {order} and refund {refund}. Shall I go ahead?"
-    )
-}
-
-pub(crate) fn too_late(order: u32, items: &[Item]) -> String {
-    format!("{}I have changed nothing on order {order}.", obstacles(items))
-}
-
-pub(crate) fn done(order: u32, Cancellation { cancelled, missed }: &Cancellation) -> String {
-    if cancelled.is_empty() {
-        return too_late(order, missed);
+        let lines: Vec<_> = order.items.iter().map(line).collect();
+        format!("{}\n{}", self.say(of_order("status", order.number)), lines.join("\n"))
     }
-    let (names, refund, obstacles) = (names(cancelled), total(cancelled), obstacles(missed));
-    format!("{obstacles}I have cancelled {names} on order {order}. Your refund is {refund}.")
-}
 
-/// Why these items cannot be cancelled, as sentences that each end in a space.
-fn obstacles(items: &[Item]) -> String {
-    let sentence = |(state, verb)| {
-        let items: Vec<_> = items.iter().filter(|item| item.state == state).cloned().collect();
-        (!items.is_empty()).then(|| format!("We have already {verb} {}. ", names(&items)))
-    };
-    let verbs = [(State::Shipped, "shipped"), (State::Cancelled, "cancelled")];
-    verbs.into_iter().filter_map(sentence).collect()
-}
+    pub(crate) fn offer(self, order: u32, possible: &[Item], too_late: &[Item]) -> String {
+        self.obstacles(too_late) + &self.with_items(of_order("offer", order), possible)
+    }
 
-fn your_orders(orders: &[Order]) -> String {
-    format!("Your orders are {}.", list(orders.iter().map(|order| order.number.to_string())))
-}
+    pub(crate) fn too_late(self, order: u32, items: &[Item]) -> String {
+        let text = self.obstacles(items) + &self.say(of_order("unchanged", order));
+        if items.iter().any(|item| item.state == State::Shipped) {
+            return format!("{text} {}", self.say(t("could-return")));
+        }
+        text
+    }
 
-fn names(items: &[Item]) -> String {
-    list(items.iter().map(|item| format!("the {}", item.name)))
-}
+    pub(crate) fn done(
+        self,
+        order: u32,
+        Cancellation { cancelled, missed }: &Cancellation,
+    ) -> String {
+        if cancelled.is_empty() {
+            return self.too_late(order, missed);
+        }
+        self.obstacles(missed) + &self.with_items(of_order("cancelled", order), cancelled)
+    }
 
-fn list(words: impl Iterator<Item = String>) -> String {
-    match words.collect::<Vec<_>>().as_slice() {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        one => one.concat(),
+    /// What has already become of these items, as sentences that each end in a space.
+    pub(crate) fn obstacles(self, items: &[Item]) -> String {
+        let sentence = |state: State| {
+            let items: Vec<_> = items.iter().filter(|item| item.state == state).cloned().collect();
+            let phrase = t(&format!("already-{}", state.key()));
+            (!items.is_empty()).then(|| self.with_items(phrase, &items) + " ")
+        };
+        let states = [State::Shipped, State::Cancelled, State::Returning];
+        states.into_iter().filter_map(sentence).collect()
+    }
+
+    pub(crate) fn money(self, pence: u32) -> String {
+        let (pounds, pence) = ((pence / 100).to_string(), format!("{:02}", pence % 100));
+        self.say(t("money").with("pounds", pounds).with("pence", pence))
+    }
+
+    fn list(self, words: impl Iterator<Item = String>) -> String {
+        match words.collect::<Vec<_>>().as_slice() {
+            [most @ .., last] if !most.is_empty() => {
+                self.say(t("list").with("most", most.join(", ")).with("last", last.as_str()))
+            }
+            one => one.concat(),
+        }
     }
 }
 
-fn total(items: &[Item]) -> String {
-    money(items.iter().map(|item| item.pence).sum())
-}
-
-fn money(pence: u32) -> String {
-    format!("{}.{:02} GBP", pence / 100, pence % 100)
+/// A phrase about one `$order`. Its number is a name, so it goes in as text.
+pub(crate) fn of_order(id: &str, order: u32) -> Phrase {
+    t(id).with("order", order.to_string())
 }

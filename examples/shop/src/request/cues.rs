@@ -4,9 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::{
+    fold,
+    phrases::{ENGLISH, PRODUCTS, SPANISH},
+};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Cue<'a> {
     Cancel,
+    /// A cancellation, unless it is for something that is being returned.
+    Refund,
+    Return,
     Status,
     Withdraw,
     DontCancel,
@@ -33,37 +41,9 @@ pub(super) enum Cue<'a> {
     Other,
 }
 
-/// Each cue's phrases, in lower case and without apostrophes. The longest one that fits wins.
-const PHRASES: &[(Cue<'_>, &str)] = &[
-    (Cue::Cancel, "cancel|cancelling|canceling|cancellation|refund|remove|money back"),
-    (Cue::Cancel, "dont want|do not want|dont need|do not need|no longer want|no longer need"),
-    (Cue::Status, "where|wheres|when|status|track|tracking|shipped|arrive|arrived|delivery"),
-    (Cue::Status, "cancelled|canceled|did you cancel"),
-    (Cue::Withdraw, "never mind|nevermind|nvm|forget it|forget that|keep it|keep them|leave it"),
-    (Cue::DontCancel, "dont cancel|do not cancel|not cancel|not to cancel|no need to cancel"),
-    (Cue::DontCancel, "dont want to cancel|do not want to cancel|dont need to cancel"),
-    (Cue::Keep, "keep|keeping|leave|except|apart from|other than|still want"),
-    (Cue::Not, "not"),
-    (Cue::Only, "only|just"),
-    (Cue::Also, "also|too|as well"),
-    (Cue::Correction, "actually|no|sorry|i mean|i meant|make that"),
-    (Cue::Instead, "instead"),
-    (Cue::Not, "instead of|rather than"),
-    (Cue::Everything, "everything|all|the lot|the whole|the entire|whole order"),
-    (Cue::EverythingBut, "everything but|all but|everything except|all except"),
-    (Cue::TheRest, "the rest|everything else|the others"),
-    (Cue::TheOrder, "the order|my order|the last order|my last order|the purchase|my purchase"),
-    (Cue::The, "the|my"),
-    (Cue::Other, "all right|at all|thats all|all of the|all the"),
-    (Cue::Yes, "yes|yeah|yep|ok|okay|sure|confirm|go ahead|do it"),
-    (Cue::Thanks, "thanks|thank you|cheers"),
-    (Cue::Greeting, "hi|hello|hey|good morning|good afternoon|good evening|help|what can you do"),
-    (Cue::Pause, ",|.|;|!|?|but"),
-];
-
 /// A number that is marked as an order's, any other number, a word, or a pause.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let marked = r"(?:#|\b(?:number|no|nr)\b|\border)[ .:#]*([0-9]{3,9})\b";
+    let marked = r"(?:#|\b(?:number|numero|no|nr)\b|\border|\bpedido)[ .:#]*([0-9]{3,9})\b";
     Regex::new(&format!(r"{marked}|[0-9]+|\p{{L}}+|[,.;!?]")).expect("the pattern is valid")
 });
 
@@ -71,7 +51,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 const ORDER_DIGITS: usize = 5;
 
 pub(super) fn read<'a>(line: &str, products: &[&'a str]) -> Vec<Cue<'a>> {
-    let line = line.to_lowercase().replace(['\'', '’'], "");
+    let line = fold(line);
     let (words, orders): (Vec<&str>, Vec<Option<u32>>) = (TOKEN.captures_iter(&line))
         .map(|token| {
             let word = token.get_match().as_str();
@@ -85,20 +65,38 @@ pub(super) fn read<'a>(line: &str, products: &[&'a str]) -> Vec<Cue<'a>> {
     while at < words.len() {
         let single = orders[at].map(Cue::Order).or_else(|| product(words[at], products));
         let (cue, length) = single.map_or_else(|| phrase(&words[at..]), |cue| (cue, 1));
-        cues.push(cue);
+        // Spanish puts its "not" last: "la alfombra no".
+        let ends_clause =
+            words.get(at + 1).is_none_or(|next| !next.starts_with(char::is_alphanumeric));
+        if words[at] == "no" && ends_clause && at > 0 && in_english(words[at - 1]).is_some() {
+            cues.insert(cues.len() - 1, Cue::Not);
+        } else if words[at] == "back"
+            && words[..at].iter().any(|word| matches!(*word, "send" | "post"))
+        {
+            // Anything can stand in the middle of "send it back".
+            cues.push(Cue::Return);
+        } else {
+            cues.push(cue);
+        }
         at += length;
     }
     cues
 }
 
 fn product<'a>(word: &str, products: &[&'a str]) -> Option<Cue<'a>> {
+    let word = in_english(word).unwrap_or(word);
     let is_meant = |name: &&str| name.trim_end_matches('s') == word.trim_end_matches('s');
     products.iter().copied().find(is_meant).map(Cue::Product)
 }
 
-/// The cue that `words` begin with, and how many of them it takes.
+fn in_english(word: &str) -> Option<&'static str> {
+    PRODUCTS.iter().find(|(_, all)| all.split('|').any(|one| one == word)).map(|(name, _)| *name)
+}
+
+/// The cue that `words` begin with, and how many of them it takes. The longest phrase wins.
 fn phrase(words: &[&str]) -> (Cue<'static>, usize) {
-    let phrases = PHRASES.iter().flat_map(|(cue, all)| all.split('|').map(|one| (*cue, one)));
+    let phrases =
+        ENGLISH.iter().chain(SPANISH).flat_map(|(cue, all)| all.split('|').map(|one| (*cue, one)));
     phrases
         .filter_map(|(cue, phrase)| {
             let length = phrase.split(' ').count();

@@ -1,9 +1,16 @@
 //! What the customer wants. Their words are applied in order, so later ones correct earlier ones.
 
 mod cues;
+mod delay;
+mod phrases;
+mod remedy;
+mod wish;
 
 use cues::Cue;
+pub use delay::Delay;
+pub use remedy::Remedy;
 use serde::{Deserialize, Serialize};
+pub use wish::Wish;
 
 /// A request, as far as it has been made. It can grow over several turns.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +28,8 @@ pub struct Request {
 pub enum Intent {
     /// Cancel some or all of an order.
     Cancel,
+    /// Send back an item that has shipped.
+    Return,
     /// Say how far an order has come.
     Status,
     /// Nothing after all.
@@ -72,7 +81,12 @@ impl Request {
                 remark = Remark::Request;
                 continue;
             }
-            let cues = cues::read(line, products);
+            let mut cues = cues::read(line, products);
+            if self.intent != Some(Intent::Return) && !cues.contains(&Cue::Return) {
+                cues.iter_mut()
+                    .filter(|cue| **cue == Cue::Refund)
+                    .for_each(|cue| *cue = Cue::Cancel);
+            }
             let mut mood = Mood::default();
             let goes_on = |a: &Cue, b: &Cue| *a != Cue::Pause && *b != Cue::Correction;
             for clause in cues.chunk_by(goes_on) {
@@ -99,8 +113,14 @@ impl Request {
                     mood.sparing = None;
                     self.intend(Intent::Cancel);
                 }
-                // "Cancel it if it has not shipped" is no question.
-                (Cue::Status, _) if !has(Cue::Cancel) => self.intend(Intent::Status),
+                (Cue::Return, _) => {
+                    mood.sparing = None;
+                    self.intend(Intent::Return);
+                }
+                // "Cancel it if it has not shipped" and "it arrived broken" are no questions.
+                (Cue::Status, _) if !has(Cue::Cancel) && !has(Cue::Return) => {
+                    self.intend(Intent::Status)
+                }
                 (Cue::DontCancel, _) if names_products => mood.sparing = Some(Cue::Keep),
                 (Cue::Withdraw | Cue::DontCancel, _) => {
                     mood.sparing = Some(Cue::Not);
@@ -145,7 +165,8 @@ impl Request {
                 // "Cancel the sofa" must not be taken for the whole order.
                 (Cue::The, None) if !names_products && clause.get(at + 1) == Some(&Cue::Other) => {
                     let follows = clause[..at].last();
-                    self.selection.has_unknown |= matches!(follows, Some(Cue::Cancel | Cue::Only));
+                    self.selection.has_unknown |=
+                        matches!(follows, Some(Cue::Cancel | Cue::Return | Cue::Only));
                 }
                 _ => {}
             }
@@ -162,8 +183,29 @@ impl Request {
 
 /// "No" withdraws when it stands alone. Before other words it corrects.
 fn is_plain_no(line: &str) -> bool {
-    let letters: String = line.to_lowercase().matches(char::is_alphanumeric).collect();
-    matches!(letters.as_str(), "no" | "nope" | "nothanks" | "nothankyou" | "stop")
+    let letters = words(line).concat();
+    matches!(letters.as_str(), "no" | "nope" | "nothanks" | "nothankyou" | "nogracias" | "stop")
+}
+
+/// In lower case, and without the accents and apostrophes that people leave out anyway.
+fn fold(text: &str) -> String {
+    let plain = |letter| match letter {
+        'á' => Some('a'),
+        'é' => Some('e'),
+        'í' => Some('i'),
+        'ó' | 'º' => Some('o'),
+        'ú' | 'ü' => Some('u'),
+        'ñ' => Some('n'),
+        '\'' | '’' | '\u{300}'..='\u{36f}' => None,
+        other => Some(other),
+    };
+    text.to_lowercase().chars().filter_map(plain).collect()
+}
+
+pub(crate) fn words(text: &str) -> Vec<String> {
+    let text = fold(text);
+    let words = text.split(|letter: char| !letter.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 impl Selection {
@@ -191,7 +233,7 @@ impl Remark {
         match cue {
             Cue::Cancel | Cue::Status | Cue::Withdraw | Cue::DontCancel => Self::Request,
             Cue::Order(_) | Cue::TheOrder | Cue::Product(_) => Self::Request,
-            Cue::Everything | Cue::TheRest => Self::Request,
+            Cue::Everything | Cue::TheRest | Cue::Return | Cue::Refund => Self::Request,
             Cue::Thanks => Self::Thanks,
             Cue::Yes => Self::Yes,
             Cue::Greeting => Self::Greeting,

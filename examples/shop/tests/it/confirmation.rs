@@ -8,7 +8,7 @@ use crate::support::*;
 const REFUSED: &str =
     "That button is out of date or was meant for someone else, so it has changed nothing.";
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn yes_cancels_once_however_often_it_is_tapped() {
     let customer = shop().await.user("customer");
     let offer = offer_for_the_lamp(&customer).await;
@@ -19,7 +19,7 @@ async fn yes_cancels_once_however_often_it_is_tapped() {
     expect_lamp(&customer, "cancelled").await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn no_closes_the_offer() {
     let customer = shop().await.user("customer");
     let offer = offer_for_the_lamp(&customer).await;
@@ -30,10 +30,10 @@ async fn no_closes_the_offer() {
     expect_lamp(&customer, "being prepared").await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_withdrawal_in_words_closes_the_offer() {
     let customer = shop().await.user("customer");
-    for withdrawal in ["never mind", "don't cancel", "no", "keep the lamp"] {
+    for withdrawal in ["never mind", "don't cancel", "no", "keep the lamp", "/cancel"] {
         let offer = offer_for_the_lamp(&customer).await;
         customer.say(withdrawal).await;
         customer.expect(WITHDRAWN).await;
@@ -43,7 +43,7 @@ async fn a_withdrawal_in_words_closes_the_offer() {
     expect_lamp(&customer, "being prepared").await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_correction_outdates_the_earlier_buttons() {
     let customer = shop().await.user("customer");
     customer.say("cancel the rug on 48812").await;
@@ -59,7 +59,7 @@ async fn a_correction_outdates_the_earlier_buttons() {
     expect_lamp(&customer, "cancelled").await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn forged_taps_and_a_typed_yes_confirm_nothing_and_leave_the_offer_open() {
     let customer = shop().await.user("customer");
     let offer = offer_for_the_lamp(&customer).await;
@@ -73,7 +73,7 @@ async fn forged_taps_and_a_typed_yes_confirm_nothing_and_leave_the_offer_open() 
     customer.expect(LAMP_DONE).await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn another_members_tap_confirms_nothing() {
     let shop = shop().await;
     let (customer, other) = (shop.member("group", "customer"), shop.member("group", "other"));
@@ -100,7 +100,10 @@ async fn an_item_that_ships_before_the_tap_is_not_cancelled() {
 
     customer.tap(&offer.yes).await;
     customer
-        .expect("We have already shipped the lamp. I have changed nothing on order 48812.")
+        .expect(
+            "We have already shipped the lamp. I have changed nothing on order 48812. \
+             To send something back, say “return”.",
+        )
         .await;
     expect_lamp(&customer, "shipped").await;
 }

@@ -4,7 +4,7 @@ use shop::Orders;
 
 use crate::support::*;
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn three_fragments_get_one_reply() {
     let shop = shop_with(Orders::in_memory().await.unwrap(), "1s").await;
     let customer = shop.user("customer");
@@ -15,7 +15,7 @@ async fn three_fragments_get_one_reply() {
     customer.expect(LAMP_DONE).await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_missing_or_wrong_order_number_is_asked_for() {
     let customer = shop().await.user("customer");
     customer.say("cancel the lamp").await;
@@ -26,7 +26,7 @@ async fn a_missing_or_wrong_order_number_is_asked_for() {
     expect_offer(&customer, LAMP_OFFER).await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn an_item_that_is_not_on_the_order_is_asked_about() {
     let shop = shop().await;
     for item in ["sofa", "kettle"] {
@@ -40,12 +40,15 @@ async fn an_item_that_is_not_on_the_order_is_asked_about() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn shipped_items_are_left_out_with_the_reason() {
     let customer = shop().await.user("customer");
     customer.say("cancel 48655").await;
     customer
-        .expect("We have already shipped the clock. I have changed nothing on order 48655.")
+        .expect(
+            "We have already shipped the clock. I have changed nothing on order 48655. \
+             To send something back, say “return”.",
+        )
         .await;
     customer.say("cancel 48790").await;
     let question = "We have already shipped the kettle. \
@@ -53,7 +56,7 @@ async fn shipped_items_are_left_out_with_the_reason() {
     expect_offer(&customer, question).await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_cancelled_item_is_not_refunded_again() {
     let customer = shop().await.user("customer");
     customer.tap(&offer_for_the_lamp(&customer).await.yes).await;
@@ -68,15 +71,33 @@ async fn a_cancelled_item_is_not_refunded_again() {
     expect_offer(&customer, question).await;
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn greetings_and_commands_say_what_the_bot_can_do() {
     let customer = shop().await.user("customer");
-    let help = "I can tell you where an order is, or cancel all or part of one. \
-                Your orders are 48812, 48790 and 48655.";
-    for text in ["/start", "/help", "hi"] {
+    let help = "I can tell you where an order is, cancel or return an item, set a reminder, \
+                or pass you to a person. Your orders are 48812, 48790 and 48655.";
+    for text in ["/start", "hi"] {
         customer.say(text).await;
         customer.expect(&format!("Hello! {help}")).await;
     }
     customer.say("purple").await;
     customer.expect(&format!("Sorry, I didn't follow that. {help}")).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn help_lists_the_commands() {
+    let customer = shop().await.user("customer");
+    customer.say("/help").await;
+    let help = customer.reply().await;
+    let commands = help.text().lines().skip(1).filter_map(|line| line.split(' ').next());
+    let expected =
+        ["/start", "/return", "/person", "/bot", "/language", "/cancel", "/help", "/reset"];
+    assert_eq!(commands.collect::<Vec<_>>(), expected, "{}", help.text());
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_item_is_enough_to_find_its_order() {
+    let customer = shop().await.user("customer");
+    chat(&customer, "where's my kettle?", "Order 48790:").await;
+    chat(&customer, "and the rug?", "Order 48812:").await;
 }

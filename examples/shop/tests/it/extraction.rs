@@ -20,6 +20,7 @@ fn order_numbers() {
         ("order number: 48812", Some(48812)),
         ("order48812", Some(48812)),
         ("it's 48812.", Some(48812)),
+        ("pedido nº 991", Some(991)),
         ("order #991", Some(991)),
         ("48821\nsorry, 48812", Some(48812)),
         ("48812 not 48821", Some(48812)),
@@ -35,7 +36,7 @@ fn order_numbers() {
 
 #[test]
 fn intents() {
-    use Intent::{Cancel, Status, Withdraw};
+    use Intent::{Cancel, Return, Status, Withdraw};
     for (text, intent) in [
         ("hi i need to cancel", Some(Cancel)),
         ("CANCEL!!", Some(Cancel)),
@@ -54,6 +55,17 @@ fn intents() {
         ("never mind\nno, do cancel it", Some(Cancel)),
         ("cancel\nno. 48812", Some(Cancel)),
         ("don't cancel everything, just the lamp", Some(Cancel)),
+        ("it arrived broken", Some(Return)),
+        ("I want to return it and get my money back", Some(Return)),
+        ("I don't want to return it", Some(Withdraw)),
+        ("¿Dónde está mi pedido?", Some(Status)),
+        ("no ha llegado", Some(Status)),
+        ("CANCÉLALO", Some(Cancel)),
+        ("ya no quiero la lámpara", Some(Cancel)),
+        ("no quiero cancelar", Some(Withdraw)),
+        ("cancela el 48812\nmejor no", Some(Withdraw)),
+        ("cancela el 48812\nno, gracias", Some(Withdraw)),
+        ("me ha llegado rota", Some(Return)),
         ("48812", None),
     ] {
         assert_eq!(hear(text).0.intent, intent, "{text:?}");
@@ -89,6 +101,15 @@ fn items() {
         ("keep everything but the lamp", "lamp"),
         ("cancel 48812, keep only the rug", "lamp mugs"),
         ("cancel the lamp\nkeep the lamp", ""),
+        ("cancela el pedido 48812", "lamp mugs rug"),
+        ("cancela la lampara y las tazas", "lamp mugs"),
+        ("cancela todo menos la alfombra", "lamp mugs"),
+        ("cancela todo\nmejor solo la lámpara", "lamp"),
+        ("cancela el 48812 pero no la alfombra", "lamp mugs"),
+        ("cancela el 48812\nlas tazas no", "lamp rug"),
+        ("cancela la lámpara\nla lámpara no, la alfombra", "rug"),
+        ("cancela la alfombra en vez de la lámpara", "rug"),
+        ("me quedo con la lámpara, cancela el resto", "mugs rug"),
         ("cancel the lamp on 48821\nsorry 48812", "lamp"),
         ("cancel the lamp on 48821\ncancel 48812", "lamp mugs rug"),
     ] {
@@ -104,7 +125,12 @@ fn items() {
 
 #[test]
 fn unknown_items_are_not_taken_for_the_whole_order() {
-    for text in ["cancel the sofa on 48812", "cancel 48812\nonly the drugs", "cancel my sofa"] {
+    for text in [
+        "cancel the sofa on 48812",
+        "cancel 48812\nonly the drugs",
+        "cancel my sofa",
+        "cancela el sofá",
+    ] {
         assert!(hear(text).0.selection.has_unknown, "{text:?}");
     }
 }

@@ -3,6 +3,11 @@
 mod confirmation;
 mod conversation;
 mod extraction;
+mod language;
 mod orders;
+mod person;
 mod process;
+mod reminders;
+mod returns;
 mod support;
+mod wishes;

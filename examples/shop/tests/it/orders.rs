@@ -1,7 +1,7 @@
 //! The orders table by itself.
 
 use botmesh_core::UserKey;
-use shop::{Cancellation, Item, Orders, State};
+use shop::{Cancellation, Item, Orders, Remedy, State};
 
 #[tokio::test]
 async fn a_cancellation_belongs_to_the_turn_that_made_it() {
@@ -27,4 +27,19 @@ async fn a_stranger_can_neither_see_nor_cancel_an_order() {
     assert!(orders.of(&stranger).await.unwrap().is_empty());
     assert!(orders.cancel(&stranger, 48812, &["lamp".into()], "turn").await.is_err());
     assert_eq!(orders.of(&customer).await.unwrap()[0].items[0].state, State::Preparing);
+}
+
+#[tokio::test]
+async fn a_return_belongs_to_the_turn_that_booked_it_and_needs_a_shipped_item() {
+    let (orders, customer) = (Orders::in_memory().await.unwrap(), UserKey::new("web", "shop", "a"));
+    orders.give_samples(&customer).await.unwrap();
+    for (item, turn, paid) in [
+        ("kettle", "turn 1", Some(3200)),
+        ("kettle", "turn 1", Some(3200)),
+        ("kettle", "turn 2", None),
+        ("towels", "turn 3", None),
+    ] {
+        let booked = orders.take_back(&customer, 48790, item, Remedy::Refund, b"photo", turn);
+        assert_eq!(booked.await.unwrap(), paid, "{item} in {turn}");
+    }
 }

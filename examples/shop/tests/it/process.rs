@@ -20,6 +20,7 @@ async fn start(folder: &Path, telegram: &FakeTelegram) -> Child {
         .envs([("LISTEN", "127.0.0.1:0"), ("QUIET_MS", "500"), ("RATE_LIMIT", "off")])
         .envs([("TELEGRAM_TOKEN", TOKEN), ("TELEGRAM_API_URL", telegram.url())])
         .env("RUST_LOG", "error")
+        .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .kill_on_drop(true)
         .spawn()

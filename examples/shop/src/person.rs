@@ -1,0 +1,45 @@
+//! "Talk to a person": giving the chat away, and the customer's ways back.
+
+use std::time::Duration;
+
+use botmesh_core::prelude::*;
+
+use crate::{Orders, assistant};
+
+const MINUTES: u64 = 10;
+const BACK: &str = "back-to-the-bot";
+
+/// It expires, so that nobody is left talking to an empty desk.
+pub(crate) fn handoff(reason: &str) -> Handoff {
+    Handoff::new(reason).lasting(Duration::from_mins(MINUTES))
+}
+
+pub(crate) async fn call(ctx: Ctx<Orders>) -> Outcome {
+    // The person may settle it another way, so no offer stays open.
+    assistant::forget(&ctx)?;
+    ctx.handoff(handoff(ctx.text())).await?;
+    let text = ctx.translate(t("person-called").with("minutes", MINUTES));
+    ctx.reply(Buttons::new(text).button(BACK, ctx.translate(t("person-button")))).await?;
+    Ok(())
+}
+
+pub(crate) async fn dismiss(ctx: Ctx<Orders>) -> Outcome<Delivery> {
+    ctx.resume().await?;
+    Ok(ctx.reply(t("person-gone")).await?)
+}
+
+/// A hook, because no handler gets a tap while a person has the chat.
+pub(crate) async fn back_button(ctx: Ctx<Orders>) -> Outcome<Next> {
+    if ctx.tap() != Some(BACK) {
+        return Ok(Next::Continue);
+    }
+    dismiss(ctx).await?;
+    Ok(Next::Stop)
+}
+
+pub(crate) async fn announce_expiry(bot: Bot, event: Event) -> Outcome {
+    if let Event::Resumed { chat, expired: true, .. } = event {
+        bot.send(&chat, t("person-expired")).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! Reminders, which are stored jobs and so outlast the process.
+
+use botmesh_core::prelude::*;
+
+use crate::{Delay, Orders};
+
+pub(crate) const JOB: &str = "reminder";
+
+pub(crate) async fn set(ctx: &Ctx<Orders>, delay: Delay, note: String) -> Outcome {
+    let key = key(ctx);
+    // A job cannot be looked up, so a mark that lasts as long says that there is one.
+    let replaces = ctx.chat_state().get::<bool>(&key).await?.is_some();
+    ctx.chat_state().lasting(delay.duration()).set(&key, &true)?;
+    ctx.schedule(Job::new(JOB).payload(note).after(delay.duration()).key(key)).await?;
+
+    let (count, unit) = delay.in_largest_unit();
+    let text = if replaces { t("remind-replaced") } else { t("remind-set") };
+    ctx.reply(text.with("count", count).with("unit", unit)).await?;
+    Ok(())
+}
+
+pub(crate) async fn cancel(ctx: &Ctx<Orders>) -> Outcome {
+    ctx.cancel_job(&key(ctx)).await?;
+    ctx.chat_state().delete(&key(ctx))?;
+    ctx.reply(t("remind-dropped")).await?;
+    Ok(())
+}
+
+pub(crate) async fn deliver(errand: Errand<Orders>, note: String) -> Outcome<Delivery> {
+    Ok(errand.reply(t("reminder").with("note", note)).await?)
+}
+
+/// One for each customer in a chat, so that "remind me in an hour instead" moves it.
+fn key(turn: &Turn<Orders>) -> String {
+    format!("reminder:{}", turn.user())
+}

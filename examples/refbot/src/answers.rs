@@ -45,7 +45,7 @@ pub(crate) fn add(mut bot: Builder) -> Outcome<Builder> {
 }
 
 fn signup() -> Flow {
-    // `Question::integer` has words of its own for an ambiguous `1,500`, and there is only one reply.
+    // `Question::integer` has words of its own for an ambiguous `1,500`, which must not show.
     let invalid = "Age must be a number.";
     let age = Question::parse("Age?", move |text| text.parse::<i64>().map_err(|_| invalid));
     flow("signup")

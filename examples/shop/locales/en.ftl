@@ -6,6 +6,7 @@ your-orders = Your orders are { $orders }.
 hello = Hello! { abilities } { your-orders }
 unclear = Sorry, I didn't follow that. { abilities } { your-orders }
 welcome = You're welcome.
+goodbye = Goodbye!
 withdrawn = All right, I'll leave things as they are.
 
 ## Parts of sentences
@@ -64,7 +65,7 @@ return-timed-out = I didn't hear back, so I haven't booked your return. Say “r
 ## A person
 
 person-called =
-    I've asked a person to join us, and I'll keep quiet meanwhile. If nobody writes for { $minutes } minutes, I'll be back.
+    I've asked a person to join us, and I'll keep quiet meanwhile. If nobody from the shop writes for { $minutes } minutes, I'll be back.
 person-button = Back to the bot
 person-gone = You're with the bot again. How can I help?
 person-expired = Nobody from the shop is here just now, so you're with the bot again. How can I help?

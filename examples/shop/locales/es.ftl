@@ -6,6 +6,7 @@ your-orders = Tus pedidos son { $orders }.
 hello = ¡Hola! { abilities } { your-orders }
 unclear = Perdona, no te he entendido. { abilities } { your-orders }
 welcome = De nada.
+goodbye = ¡Hasta pronto!
 withdrawn = De acuerdo, lo dejo todo como está.
 
 ## Parts of sentences

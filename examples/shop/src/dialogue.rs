@@ -80,7 +80,7 @@ impl Dialogue {
             self.request.intent = news.intent.or(Some(Intent::Return));
             remark = Remark::Request;
         }
-        // Of something that has shipped, "refund it" means a return, as does "no, the clock" during one.
+        // For what has shipped, "refund it" means a return, as does "no, the clock" during one.
         let is_returning = turn.conversation() == Some(returns::FLOW) && news.intent.is_none();
         let names = if news.selection.named.is_empty() { &self.request } else { &news };
         let named = find(orders, |_, item| names.selection.named.contains(&item.name));
@@ -93,6 +93,10 @@ impl Dialogue {
         Reply::Say(match remark {
             Remark::Request => return self.serve(words, &news, orders),
             Remark::Yes if self.offer.is_some() => words.say(t("use-the-buttons")),
+            Remark::Yes | Remark::Unclear if self.request.intent == Some(Intent::Return) => {
+                return self.serve(words, &news, orders);
+            }
+            Remark::Goodbye => words.say(t("goodbye")),
             Remark::Thanks => words.say(t("welcome")),
             Remark::Greeting => words.with_orders(t("hello"), orders),
             Remark::Yes | Remark::Unclear => words.with_orders(t("unclear"), orders),

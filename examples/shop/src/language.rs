@@ -31,7 +31,7 @@ fn detect(text: &str) -> Option<&'static str> {
 }
 
 /// `Builder::detect_language` would rank below the platform, and judge each turn afresh. But people
-/// write Spanish in English browsers, and "48812" is in no language, so the profile keeps the guess.
+/// write Spanish in English browsers, and "48812" is in no language, so the guess is stored.
 pub(crate) async fn follow(ctx: Ctx<Orders>) -> Outcome<Next> {
     let is_prose = ctx.tap().is_none() && !ctx.text().starts_with('/');
     if is_prose

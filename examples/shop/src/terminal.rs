@@ -17,7 +17,7 @@ pub(crate) async fn report(bot: Bot, event: Event) -> Outcome {
 }
 
 async fn attend(mut desk: Desk) {
-    // A thread of its own, as the runtime would wait for a blocked read before it let the shop exit.
+    // A thread of its own, as the runtime would wait for a blocked read before exiting.
     let (typed, mut lines) = mpsc::channel(1);
     std::thread::spawn(move || {
         std::io::stdin()

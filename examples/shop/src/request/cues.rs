@@ -34,6 +34,7 @@ pub(super) enum Cue<'a> {
     The,
     Yes,
     Thanks,
+    Goodbye,
     Greeting,
     Pause,
     Order(u32),

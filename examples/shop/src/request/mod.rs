@@ -56,6 +56,8 @@ pub enum Remark {
     Greeting,
     /// Agreement.
     Yes,
+    /// A goodbye.
+    Goodbye,
     /// Thanks.
     Thanks,
     /// It makes or changes a request.
@@ -235,6 +237,7 @@ impl Remark {
             Cue::Order(_) | Cue::TheOrder | Cue::Product(_) => Self::Request,
             Cue::Everything | Cue::TheRest | Cue::Return | Cue::Refund => Self::Request,
             Cue::Thanks => Self::Thanks,
+            Cue::Goodbye => Self::Goodbye,
             Cue::Yes => Self::Yes,
             Cue::Greeting => Self::Greeting,
             _ => Self::Unclear,

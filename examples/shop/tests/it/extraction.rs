@@ -142,6 +142,7 @@ fn small_talk_leaves_the_request_alone() {
         ("help", Remark::Greeting),
         ("yes please", Remark::Yes),
         ("ok thanks, that's all", Remark::Thanks),
+        ("ok bye", Remark::Goodbye),
         ("this is high praise", Remark::Unclear),
         ("🙂", Remark::Unclear),
         ("", Remark::Unclear),

@@ -30,6 +30,7 @@ async fn expect_kettle(customer: &Peer, state: &str) {
 async fn a_return_survives_a_restart_at_every_step_and_is_booked_once() {
     let (shop, customer) = visit().await;
     chat(&customer, "I'd like to send something back", WHICH).await;
+    chat(&customer, "both", WHICH).await;
     shop.crash().await;
     chat(&customer, "the kettle", ASK_PHOTO).await;
     shop.crash().await;

@@ -10,6 +10,8 @@ use crate::environment;
 /// The longest reply to `repeat`, in bytes. Anyone can ask for one.
 const MAX_REPEAT: usize = 4 << 20;
 
+const NOT_AN_AGE: &str = "Age must be a number.";
+
 pub(crate) fn add(mut bot: Builder) -> Outcome<Builder> {
     for route in 0..environment::number("ROUTES")?.unwrap_or(0) {
         let reply = async move |ctx: Ctx| Ok(ctx.reply(format!("route {route}")).await?);
@@ -31,6 +33,8 @@ pub(crate) fn add(mut bot: Builder) -> Outcome<Builder> {
     Ok(bot
         .command("ping", async |ctx: Ctx| Ok(ctx.reply("pong").await?))
         .command("cancel", async |ctx: Ctx| Ok(ctx.reply("Cancelled.").await?))
+        // An ambiguous `1,500` gets the same reply as any other bad age.
+        .translations("en", &format!("botmesh-ambiguous-integer = {NOT_AN_AGE}"))
         .flow(signup())
         .conversation(conversation("sum", sum))
         .job("remind", async |job: Errand, ()| Ok(job.reply("reminder").await?))
@@ -45,12 +49,9 @@ pub(crate) fn add(mut bot: Builder) -> Outcome<Builder> {
 }
 
 fn signup() -> Flow {
-    // `Question::integer` has words of its own for an ambiguous `1,500`, which must not show.
-    let invalid = "Age must be a number.";
-    let age = Question::parse("Age?", move |text| text.parse::<i64>().map_err(|_| invalid));
     flow("signup")
         .ask("name", "Name?")
-        .ask("age", age.invalid(invalid))
+        .ask("age", Question::integer("Age?").invalid(NOT_AN_AGE))
         .say_with(|answers| format!("Saved {}, {}", answers.text("name"), answers.text("age")))
 }
 

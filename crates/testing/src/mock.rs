@@ -37,6 +37,8 @@ struct State {
     delivered: Vec<Delivered>,
     shown: Vec<(Duration, Shown)>,
     files: Vec<(Id, Bytes)>,
+    menus: Vec<Vec<Command>>,
+    menu_errors: VecDeque<TransportError>,
 }
 
 /// One part of a send, as the platform got it.
@@ -165,6 +167,16 @@ impl MockTransport {
         self.shared.state.lock().shown.clone()
     }
 
+    /// Every menu of commands that the bot has registered, at a start or since.
+    pub fn menus(&self) -> Vec<Vec<Command>> {
+        self.shared.state.lock().menus.clone()
+    }
+
+    /// Fails the next change to the menu of a running bot.
+    pub fn refuse_next_menu(&self, error: TransportError) {
+        self.shared.state.lock().menu_errors.push_back(error);
+    }
+
     /// Waits for the delivery to `chat` that has this index.
     pub(crate) async fn nth_to(&self, chat: &str, index: usize) -> Delivered {
         loop {
@@ -203,13 +215,27 @@ impl Transport for MockTransport {
     fn start<'a>(
         &'a self,
         host: &'a Arc<dyn Host>,
-        _: &'a [Command],
+        commands: &'a [Command],
     ) -> BoxFuture<'a, Result<Vec<Account>, TransportError>> {
         Box::pin(async {
-            self.shared.state.lock().host = Some(host.clone());
+            let mut state = self.shared.state.lock();
+            state.host = Some(host.clone());
+            state.menus.push(commands.to_vec());
             let mut account = Account::new(&self.account);
             account.handle = Some("test_bot".to_owned());
             Ok(vec![account])
+        })
+    }
+
+    fn set_commands<'a>(
+        &'a self,
+        commands: &'a [Command],
+    ) -> BoxFuture<'a, Result<(), TransportError>> {
+        Box::pin(async {
+            let mut state = self.shared.state.lock();
+            state.menu_errors.pop_front().map_or(Ok(()), Err)?;
+            state.menus.push(commands.to_vec());
+            Ok(())
         })
     }
 

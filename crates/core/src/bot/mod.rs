@@ -53,6 +53,8 @@ pub(crate) struct Shared {
     pub(crate) endpoints: Endpoints,
     pub(crate) additions: Mutex<Additions>,
     pub(crate) wiring: ArcSwap<Wiring>,
+    /// Fires when the wiring has been replaced.
+    pub(crate) rewired: tokio::sync::Notify,
     pub(crate) metrics: Metrics,
     pub(crate) access: AccessLists,
     pub(crate) turnstile: Turnstile,
@@ -78,7 +80,7 @@ impl Bot {
     ) -> Result<Self, BuildError> {
         let ForBot { store, clock, transports, .. } = base;
         let wiring = ArcSwap::from_pointee(Wiring::new(&additions, &settings)?);
-        let (access, turnstile, engine, server, address, is_up) = Default::default();
+        let (rewired, access, turnstile, engine, server, address, is_up) = Default::default();
         let (additions, metrics) = (additions.into(), Metrics::new());
         Ok(Self(Arc::new(Shared {
             store,
@@ -88,6 +90,7 @@ impl Bot {
             endpoints,
             additions,
             wiring,
+            rewired,
             metrics,
             access,
             turnstile,

@@ -15,6 +15,8 @@ pub(crate) struct Channel {
     pub(super) capabilities: Capabilities,
     pub(super) window: Window,
     pub(super) counters: Counters,
+    /// The commands that it was started with.
+    pub(super) first_menu: Vec<spi::Command>,
 }
 
 pub(crate) struct Account {
@@ -34,11 +36,13 @@ impl Engine {
             capabilities.rates = Rates::default();
         }
         let host: Arc<dyn Host> = Arc::new(EngineHost { bot: self.bot.clone(), index });
-        let accounts = (transport.start(&host, &self.bot.wiring().menu()).await)
+        let first_menu = self.bot.wiring().menu();
+        let accounts = (transport.start(&host, &first_menu).await)
             .map_err(|error| Error::Transport { transport: name.clone(), error })?;
 
         let (window, counters) = (shared.settings.window(&name), shared.metrics.of(&name));
-        let channel = Arc::new(Channel { name, transport, host, capabilities, window, counters });
+        let channel =
+            Arc::new(Channel { name, transport, host, capabilities, window, counters, first_menu });
         self.channels.push((channel.clone(), Default::default()));
         for spi::Account { id, handle, .. } in accounts {
             let name = &channel.name;

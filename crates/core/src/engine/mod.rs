@@ -14,6 +14,7 @@ pub(crate) mod dead_letters;
 mod host;
 mod intake;
 pub(crate) mod jobs;
+mod menus;
 mod outbox;
 pub(crate) mod privacy;
 pub(crate) mod read;
@@ -55,7 +56,7 @@ pub(crate) struct Engine {
     phase: AtomicU8,
     /// Tells transports and the sweeper to stop.
     closing: CancellationToken,
-    /// Transports' receive loops, the sweeper, and calls to admit that are under way.
+    /// Transports' receive loops and menus, the sweeper, and calls to admit that are under way.
     intake: TaskTracker,
     /// Lanes, couriers, jobs and calls.
     workers: TaskTracker,
@@ -111,7 +112,10 @@ impl Engine {
     /// Begins to receive, and to look for stored work.
     pub(crate) fn open(self: &Arc<Self>) {
         for (channel, _) in &self.channels {
-            let channel = channel.clone();
+            let (engine, listing, channel) = (self.clone(), channel.clone(), channel.clone());
+            self.intake.spawn(self.closing.clone().run_until_cancelled_owned(async move {
+                menus::keep_current(&engine, &listing).await;
+            }));
             let closing = Box::pin(self.closing.clone().cancelled_owned());
             self.intake.spawn(self.halted.clone().run_until_cancelled_owned(async move {
                 channel.transport.receive(&channel.host, closing).await;

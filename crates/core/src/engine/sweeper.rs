@@ -23,11 +23,10 @@ pub(super) const LOOK_AHEAD: Duration = Duration::from_secs(2);
 const PURGE: Duration = Duration::from_secs(60);
 
 pub(super) async fn run(engine: Arc<Engine>) {
-    let (declared, menu) = (Mutex::new(Weak::new()), Mutex::new(engine.bot.wiring()));
+    let declared = Mutex::new(Weak::new());
     tokio::join!(
         every(POLL, || revive_due_chats(&engine)),
         every(POLL, || watch_due_jobs(&engine, &declared)),
-        every(POLL, || update_menus(&engine, &menu)),
         every(PURGE, || purge(&engine)),
     );
 }
@@ -77,20 +76,6 @@ async fn watch_due_jobs(engine: &Arc<Engine>, declared: &Mutex<Weak<Wiring>>) ->
             return Ok(());
         }
     }
-}
-
-/// Tells the platforms when a plugin has brought or taken a command. `listed` is what they have.
-async fn update_menus(engine: &Engine, listed: &Mutex<Arc<Wiring>>) -> Result<(), Error> {
-    let wiring = engine.bot.wiring();
-    let earlier = std::mem::replace(&mut *listed.lock(), wiring.clone());
-    if !Arc::ptr_eq(&earlier, &wiring) && earlier.menu() != wiring.menu() {
-        for (channel, _) in &engine.channels {
-            if let Err(error) = channel.transport.set_commands(&wiring.menu()).await {
-                channel.host.report(error);
-            }
-        }
-    }
-    Ok(())
 }
 
 async fn revive(engine: &Arc<Engine>, due: &Due) -> Result<(), StoreError> {

@@ -2,7 +2,6 @@
 
 use std::{fmt, str::FromStr};
 
-use botmesh_internal::records::Head;
 use botmesh_spi::Id;
 use serde::{Deserialize, Serialize};
 
@@ -80,12 +79,4 @@ key! {
 key! {
     /// Names a user. A handler's stays the same when the platform gives the user another id.
     UserKey
-}
-
-impl ChatKey {
-    /// This key, and those of the chats that were merged into it. They keep their own records.
-    pub(crate) fn with_merged(&self, head: &Head) -> Vec<Self> {
-        let merged = head.merged.iter().map(|id| Self::new(self.transport(), self.account(), id));
-        [self.clone()].into_iter().chain(merged).collect()
-    }
 }

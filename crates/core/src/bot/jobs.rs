@@ -6,22 +6,16 @@ use botmesh_spi::{
     store::{Batch, Written},
 };
 
-use crate::{
-    Bot, ChatKey, Error, Job,
-    engine::{jobs, read},
-};
+use crate::{Bot, ChatKey, Error, Job, engine::jobs};
 
 impl Bot {
     /// Stores a job, whether or not the bot is running, and returns its [key](Job::key).
     pub async fn schedule(&self, job: Job) -> Result<Id, Error> {
         let record = job.record(self.now(), |name| self.wiring().jobs.contains_key(name))?;
         let key = job.key.unwrap_or_else(|| short_id(fastrand::u128(..)));
-        let chat = match &job.chat {
-            Some(chat) => Some(read::head(&*self.0.store, chat).await?.0),
-            None => None,
-        };
+        let keys = jobs::keys(&*self.0.store, job.chat.as_ref(), &key).await?;
         let mut batch = Batch::default();
-        batch.put(jobs::record(jobs::key(chat.as_ref(), &key), record));
+        jobs::replace(&mut batch, &keys, Some(record));
         let _unconditional = self.write_jobs(batch).await?;
         Ok(key)
     }
@@ -30,16 +24,7 @@ impl Bot {
     /// run that has begun is not stopped, but is the last.
     pub async fn cancel_job(&self, chat: Option<&ChatKey>, key: &str) -> Result<bool, Error> {
         let store = &*self.0.store;
-        let keys = match chat {
-            Some(chat) => {
-                let (chat, head) = read::head(store, chat).await?;
-                chat.with_merged(&head.unwrap_or_default())
-                    .iter()
-                    .map(|it| jobs::key(Some(it), key))
-                    .collect()
-            }
-            None => vec![jobs::key(None, key)],
-        };
+        let keys = jobs::keys(store, chat, key).await?;
         let mut batch = Batch::default();
         store.get(&keys).await?.into_iter().flatten().for_each(|job| _ = batch.delete(job.key));
         Ok(!batch.changes.is_empty() && store.write(batch).await? == Written::Applied)

@@ -15,6 +15,7 @@ mod host;
 mod intake;
 pub(crate) mod jobs;
 mod menus;
+mod outage;
 mod outbox;
 pub(crate) mod privacy;
 pub(crate) mod read;

@@ -10,15 +10,12 @@ mod locked;
 mod registry;
 mod state;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicI64, Ordering::Relaxed},
-    },
-    time::Duration,
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicI64, Ordering::Relaxed},
 };
 
-use botmesh_internal::pace::{Bucket, backoff};
+use botmesh_internal::pace::Bucket;
 use botmesh_spi::{
     Said, Timestamp,
     store::{Kind, StoreError},
@@ -34,11 +31,8 @@ use tokio::{
     task::AbortHandle,
 };
 
-use super::{Account, Engine, outbox::Waiters};
+use super::{Account, Engine, outage, outbox::Waiters};
 use crate::ChatKey;
-
-/// The longest wait before a failing store is tried again.
-pub(super) const STORE_RETRY_MAX: Duration = Duration::from_secs(2);
 
 pub(crate) struct Chat {
     pub(crate) key: ChatKey,
@@ -174,17 +168,8 @@ impl Chat {
     }
 
     pub(super) async fn wait_out(&self, engine: &Engine, err: &StoreError, failures: &mut u32) {
-        *failures += 1;
-        if failures.is_power_of_two() {
-            tracing::warn!(%err, chat = %self.key, failures, "the store failed; waiting for it");
-        }
         self.troubled_at.store(engine.now().as_millis(), Relaxed);
-        Box::pin(tokio::time::sleep(backoff(
-            *failures,
-            Duration::from_millis(50),
-            STORE_RETRY_MAX,
-        )))
-        .await;
+        outage::wait(err, &self.key.0, failures).await;
     }
 
     pub(super) fn troubled_at(&self) -> Timestamp {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use botmesh_internal::records;
 use botmesh_spi::{
     Id,
-    store::{Batch, Body, Change, Due, Key, Kind, Record, StoreError, Written},
+    store::{Batch, Body, Change, Due, Key, Kind, Record, Store, StoreError, Written},
 };
 use foldhash::HashSet;
 use parking_lot::Mutex;
@@ -37,12 +37,31 @@ impl Default for Jobs {
     }
 }
 
-pub(crate) fn key(chat: Option<&ChatKey>, key: &str) -> Key {
+pub(super) fn key(chat: Option<&ChatKey>, key: &str) -> Key {
     Key::named(chat.map_or(&Id::EMPTY, |chat| &chat.0), Kind::Job, key)
 }
 
+/// Where a chat's job may be: under any id that the chat has had. A new one goes at the first.
+pub(crate) async fn keys(
+    store: &dyn Store,
+    chat: Option<&ChatKey>,
+    name: &str,
+) -> Result<Vec<Key>, StoreError> {
+    let Some(chat) = chat else { return Ok(vec![key(None, name)]) };
+    let (chat, head) = read::head(store, chat).await?;
+    let aliases = head.map(|head| head.aliases).unwrap_or_default();
+    let ids = [chat.id()].into_iter().chain(aliases.iter().map(Id::as_str));
+    Ok(ids.map(|id| key(Some(&ChatKey::new(chat.transport(), chat.account(), id)), name)).collect())
+}
+
+/// Deletes the job that is at any of these [`keys`], and puts `new` in its place.
+pub(crate) fn replace(batch: &mut Batch, keys: &[Key], new: Option<records::Job>) {
+    keys.iter().for_each(|key| _ = batch.delete(key.clone()));
+    new.into_iter().for_each(|job| _ = batch.put(record(keys[0].clone(), job)));
+}
+
 /// The record that makes a job run at its time.
-pub(crate) fn record(key: Key, job: records::Job) -> Record {
+pub(super) fn record(key: Key, job: records::Job) -> Record {
     let due = Some(job.at);
     Record::new(key, Body::new(job)).version(read::random_version()).due(due)
 }

@@ -15,7 +15,7 @@ use tracing::Instrument as _;
 use super::{declared_key, is_built_in, record};
 use crate::{
     ChatKey, DeadLetterId, Error, Event, Failure, Outcome, UserKey,
-    engine::{Engine, broadcast, chat::STORE_RETRY_MAX, read, retention},
+    engine::{Engine, broadcast, outage::patiently, read, retention},
     wiring::Wiring,
 };
 
@@ -52,14 +52,13 @@ pub(super) async fn when_due(engine: &Arc<Engine>, due: Due) -> Result<(), Store
         return Ok(());
     };
     let span = tracing::info_span!("job", key = %key.name);
-    Run { engine, wiring: engine.bot.wiring(), key, version, job: body.read()? }
-        .go()
-        .instrument(span)
-        .await
+    let run = Run { engine, wiring: engine.bot.wiring(), key, version, job: body.read()? };
+    run.go().instrument(span).await;
+    Ok(())
 }
 
 impl Run<'_> {
-    async fn go(mut self) -> Result<(), StoreError> {
+    async fn go(mut self) {
         let (engine, now) = (self.engine, self.engine.now());
         if !self.has_handler() {
             return match now < self.job.at + ORPHAN_LIFETIME {
@@ -75,10 +74,12 @@ impl Run<'_> {
             return self.give_up(self.problem("the process died during its last attempt")).await;
         }
         self.job.tries += 1;
-        let (mut claim, version) = (Batch::default(), read::random_version());
-        claim.expect(self.key.clone(), Some(self.version)).put(self.leased(version));
-        if engine.store().write(claim).await? != Written::Applied {
-            return Ok(());
+        let version = read::random_version();
+        let _running = Running::new(engine, (self.key.clone(), version));
+        if !self.write(|| self.lease(version)).await
+            && self.version_at(&self.key).await != Some(version)
+        {
+            return;
         }
         self.version = version;
 
@@ -145,23 +146,16 @@ impl Run<'_> {
         Some(engine.bot.guard(work).await)
     }
 
-    fn leased(&self, version: u64) -> Record {
-        let due = Some(self.engine.now() + LEASE);
-        Record::new(self.key.clone(), Body::new(self.job.clone())).version(version).due(due)
+    fn lease(&self, version: u64) -> Batch {
+        let (mut batch, due) = (Batch::default(), Some(self.engine.now() + LEASE));
+        batch.put(record(self.key.clone(), self.job.clone()).version(version).due(due));
+        batch
     }
 
     async fn keep_lease(&self) {
-        // If renewing fails until the lease has run out, this process still knows better.
-        let name = (self.key.clone(), self.version);
-        self.engine.jobs.watched.lock().insert(name.clone());
-        let _running = Running(self.engine, name);
         loop {
             tokio::time::sleep(LEASE / 3).await;
-            let mut batch = Batch::default();
-            batch.expect(self.key.clone(), Some(self.version)).put(self.leased(self.version));
-            if let Err(err) = self.engine.store().write(batch).await {
-                tracing::warn!(%err, "cannot renew a job's lease");
-            }
+            self.write(|| self.lease(self.version)).await;
         }
     }
 
@@ -187,38 +181,50 @@ impl Run<'_> {
     }
 
     /// Makes this run a dead letter. A job that repeats goes on.
-    async fn give_up(&self, failure: Failure) -> Result<(), StoreError> {
+    async fn give_up(&self, failure: Failure) {
         let (bot, letter) = (&self.engine.bot, DeadLetterId::new(self.engine.now(), self.id()));
         let run = Job { repeat: None, is_declared: false, tries: 0, ..self.job.clone() };
         let work = DeadWork::Job(self.key.name.clone(), run);
         let dead = Dead { chat: self.key.owner.clone(), reason: failure.to_string(), work };
         let mut batch = self.next_run();
         batch.put(Record::new(letter.key(), Body::new(dead)));
-        self.finish(batch).await?;
+        if !self.write(|| batch.clone()).await && self.version_at(&letter.key()).await.is_none() {
+            return bot.report(failure, None);
+        }
         bot.0.metrics.of(ChatKey(self.key.owner.clone()).transport()).dead_letters.inc();
         bot.emit(|| Event::DeadLetter(letter));
         bot.report(failure, None);
-        Ok(())
     }
 
-    /// Stores what comes next, unless the job is no longer this run's. Giving up sooner than the
-    /// lease would only have the run made again.
-    async fn finish(&self, mut batch: Batch) -> Result<(), StoreError> {
-        batch.expect(self.key.clone(), Some(self.version));
-        let give_up_at = self.engine.now() + LEASE;
-        loop {
-            match self.engine.bot.write_jobs(batch.clone()).await {
-                Err(_) if self.engine.now() < give_up_at => {
-                    tokio::time::sleep(STORE_RETRY_MAX / 4).await
-                }
-                written => return written.map(drop),
-            }
-        }
+    async fn finish(&self, batch: Batch) {
+        self.write(|| batch.clone()).await;
+    }
+
+    /// Stores a batch, however long the store is down, unless the job is no longer this run's. That
+    /// returns false, and so does a try that landed though its answer was lost.
+    async fn write(&self, batch: impl Fn() -> Batch) -> bool {
+        let write = || {
+            let mut batch = batch();
+            batch.expect(self.key.clone(), Some(self.version));
+            self.engine.bot.write_jobs(batch)
+        };
+        patiently("a job", write).await == Written::Applied
+    }
+
+    async fn version_at(&self, key: &Key) -> Option<u64> {
+        Some(patiently("a job", || read::record(self.engine.store(), key.clone())).await?.version)
     }
 }
 
-/// Keeps a claimed job from being given a second task.
+/// Keeps a claimed job from being given a second task, even if an outage outlasts its lease.
 struct Running<'a>(&'a Engine, (Key, u64));
+
+impl<'a> Running<'a> {
+    fn new(engine: &'a Engine, name: (Key, u64)) -> Self {
+        engine.jobs.watched.lock().insert(name.clone());
+        Self(engine, name)
+    }
+}
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use botmesh_internal::records::{Effect, Json, short_id, stable_hash};
+use botmesh_internal::records::{self, Effect, Json, short_id, stable_hash};
 use botmesh_spi::{
     Id,
     store::{Batch, Body, Key, Kind, Record},
@@ -10,7 +10,7 @@ use botmesh_spi::{
 
 use super::{Attempt, Halt};
 use crate::{
-    Error, Handoff, Job, Outcome,
+    ChatKey, Error, Handoff, Job, Outcome,
     engine::{chat::Locked, jobs},
 };
 
@@ -201,19 +201,24 @@ impl Attempt {
             (stored.user, stored.language) =
                 (Some(self.sender.id().clone()), self.detected_language());
         }
-        let record = jobs::record(jobs::key(Some(chat), &name), stored);
-        self.store(&effect, move |locked| _ = locked.batch.put(record.clone())).await?;
+        self.replace_job(&effect, chat, &name, Some(stored)).await?;
         Ok(name)
     }
 
     pub(crate) async fn cancel_job(self: &Arc<Self>, scope: &Id, name: &str) -> Result<(), Error> {
-        let (effect, name) =
-            (self.name_effect(scope, format_args!("cancel:{name}")), Id::from(name));
-        let cancel = move |locked: &mut Locked<'_>| {
-            for chat in locked.chat.key.with_merged(locked.head()) {
-                locked.batch.delete(jobs::key(Some(&chat), &name));
-            }
-        };
-        self.store(&effect, cancel).await
+        let effect = self.name_effect(scope, format_args!("cancel:{name}"));
+        self.replace_job(&effect, &self.chat.key, name, None).await
+    }
+
+    async fn replace_job(
+        self: &Arc<Self>,
+        effect: &Id,
+        chat: &ChatKey,
+        name: &str,
+        new: Option<records::Job>,
+    ) -> Result<(), Error> {
+        let keys = || jobs::keys(self.engine.store(), Some(chat), name);
+        let keys = self.chat.patiently(&self.engine, keys).await;
+        self.store(effect, move |locked| jobs::replace(&mut locked.batch, &keys, new.clone())).await
     }
 }

@@ -8,7 +8,7 @@ use botmesh_spi::BoxFuture;
 use tracing::Instrument as _;
 
 use super::{Attempt, pipeline::Halt};
-use crate::{Outcome, engine::chat::STORE_RETRY_MAX};
+use crate::{Outcome, engine::outage::STORE_RETRY_MAX};
 
 impl Attempt {
     /// Runs a hook or a handler, and makes an error of its panic or its running out of time.

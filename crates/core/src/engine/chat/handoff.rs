@@ -27,17 +27,23 @@ impl Locked<'_> {
         if earlier.is_some() {
             return;
         }
+        self.silence(asker);
+        // The running turn needs its conversation if it is replayed, and ends it when it commits.
+        let running = self.head().sealed.first();
+        let in_use = running.and_then(|turn| self.conversations().of_turn(turn).cloned());
+        self.cancel_conversations(in_use.as_ref().map(|paused| &paused.participant));
+        self.news.push(Event::HandedOff(HandedOff::new(self.chat.key.clone(), handoff)));
+    }
+
+    /// Cancels the quiet spell, and whatever turns other than `asker` have yet to send.
+    pub(in crate::engine) fn silence(&mut self, asker: Option<u64>) {
         let queued = self.outbox().iter().filter_map(|(_, part)| part.turn);
-        let running = self.head().sealed.first().cloned();
-        let mut turns: Vec<_> = queued.chain(running.as_ref().map(|turn| turn.number)).collect();
+        let running = self.head().sealed.first().map(|turn| turn.number);
+        let mut turns: Vec<_> = queued.chain(running).collect();
         turns.dedup();
         let head = &mut self.edit().head;
         head.silenced.extend(turns.into_iter().filter(|turn| Some(*turn) != asker));
         head.idle = None;
-        // The running turn needs its conversation if it is replayed, and ends it when it commits.
-        let in_use = running.and_then(|turn| self.conversations().of_turn(&turn).cloned());
-        self.cancel_conversations(in_use.as_ref().map(|paused| &paused.participant));
-        self.news.push(Event::HandedOff(HandedOff::new(self.chat.key.clone(), handoff)));
     }
 
     /// A person has written from the business's own account: the chat is theirs for at least this

@@ -90,6 +90,11 @@ async fn absorb(keeper: &mut Locked<'_>, other: &mut Locked<'_>) -> Result<(), S
 
 /// Moves a handoff, an opt-out and waiting conversations to where the messages now arrive.
 fn take_over(keeper: &mut Locked<'_>, other: &mut Locked<'_>) {
+    match (keeper.head().handoff.is_some(), other.head().handoff.is_some()) {
+        (true, false) => other.silence(None),
+        (false, true) => keeper.silence(None),
+        _ => {}
+    }
     let (theirs, head) = (other.head(), &mut keeper.edit().head);
     head.opted_out |= theirs.opted_out;
     head.heard = head.heard.max(theirs.heard);
@@ -144,11 +149,11 @@ pub(super) async fn link_person(
 
         let mut batch = Batch::default();
         for other in &mut people {
+            // The application can give a profile to someone who has never written.
+            let (from, to) = (account.owner(other.id()), account.owner(keeper.id()));
+            copy_missing(store, Kind::Profile, &from, &to, &mut batch).await?;
             if other.version.is_some() {
-                let (from, to) = (account.owner(other.id()), account.owner(keeper.id()));
-                for kind in [Kind::Profile, Kind::Member] {
-                    copy_missing(store, kind, &from, &to, &mut batch).await?;
-                }
+                copy_missing(store, Kind::Member, &from, &to, &mut batch).await?;
             }
             other.change(account, &mut batch, |person| person.moved_to = Some(keeper.id().clone()));
         }
@@ -195,9 +200,13 @@ async fn copy_missing(
     to: &Id,
     batch: &mut Batch,
 ) -> Result<(), StoreError> {
+    let records = read::all(store, from, kind).await?;
+    if records.is_empty() {
+        return Ok(());
+    }
     let present: HashSet<_> =
         read::all(store, to, kind).await?.into_iter().map(|record| record.key.name).collect();
-    for mut record in read::all(store, from, kind).await? {
+    for mut record in records {
         if !present.contains(&record.key.name) {
             record.key.owner = to.clone();
             batch.put(record);

@@ -59,12 +59,13 @@ impl Speculation {
         Some(Self { view, language, last_seq, plan: AbortOnDropHandle::new(plan) })
     }
 
-    /// Whether it was started on exactly these messages, with nothing else said since.
+    /// Whether it was started on exactly these messages, with nothing else said and no handoff since.
     pub(super) fn fits(&self, locked: &Locked<'_>, claim: &Claim) -> bool {
         let state = |claim: &Claim| {
             claim.messages.iter().map(|it| (it.seq, it.revision)).collect::<Vec<_>>()
         };
         self.last_seq == locked.head().last_seq
+            && locked.head().handoff.is_none()
             && self.view.attempt.claim.as_ref().map(state) == Some(state(claim))
     }
 }

@@ -192,7 +192,7 @@ pub enum Delivery {
     Sent(Vec<Id>),
     /// It is stored and will go out in order, also after a restart.
     Queued,
-    /// A send hook stopped it, or a person took the chat first.
+    /// A send hook stopped it, a person took the chat first, or its user was erased.
     Stopped,
     /// An earlier send had its idempotency key.
     Duplicate,

@@ -14,6 +14,7 @@ use futures_util::{StreamExt as _, future::join_all, stream::FuturesUnordered};
 
 use super::{
     Engine, jobs,
+    outage::patiently,
     outbox::{Ticket, queue_outside_turn},
     read,
 };
@@ -82,6 +83,33 @@ pub(crate) async fn update<R>(
     Ok(None)
 }
 
+/// Takes chats off the lists of the broadcasts that have yet to reach them.
+pub(super) async fn forget(
+    store: &dyn Store,
+    is_forgotten: impl Fn(&ChatKey) -> bool,
+) -> Result<(), StoreError> {
+    for broadcast in read::all(store, &Id::EMPTY, Kind::Broadcast).await? {
+        for page in read::all(store, &full_name(&broadcast.key.name), Kind::Broadcast).await? {
+            let mut page = Some(page);
+            while let Some(Record { key, version, body, .. }) = page {
+                let mut chats: Vec<ChatKey> = body.read()?;
+                if chats.extract_if(.., |chat| is_forgotten(chat)).count() == 0 {
+                    break;
+                }
+                let mut batch = Batch::default();
+                batch.expect(key.clone(), Some(version)).delete(key.clone());
+                // An empty page would be taken for the end of the list.
+                if !chats.is_empty() {
+                    batch.put(Record::new(key.clone(), Body::new(chats)).version(version + 1));
+                }
+                let _read_again = store.write(batch).await?;
+                page = read::record(store, key).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
 pub(super) async fn run(engine: &Arc<Engine>, payload: &Json) -> Outcome {
     let (store, id): (_, String) = (engine.store(), decode("the broadcast's id", payload)?);
     let mut stored = read::value::<Broadcast>(store, key(&id)).await?.map(|(stored, _)| stored);
@@ -97,7 +125,7 @@ pub(super) async fn run(engine: &Arc<Engine>, payload: &Json) -> Outcome {
                 }
             }
         };
-        let done = send_page(engine, &id, broadcast, &chats).await?;
+        let done = send_page(engine, &id, broadcast, &chats).await;
         let advance = |broadcast: &mut Broadcast| {
             broadcast.tally += done;
             match (&mut broadcast.left, chats.last()) {
@@ -126,23 +154,28 @@ async fn send_page(
     id: &str,
     broadcast: &Broadcast,
     chats: &[ChatKey],
-) -> Result<Tally, StoreError> {
+) -> Tally {
     let mut draft = Draft::new(broadcast.content.clone()).bulk().idempotency_key(full_name(id));
     draft.phrase = broadcast.phrase.clone().map(|wording| Box::new(Phrase(wording)));
     draft.fallback = broadcast.fallback.clone().map(Arc::new);
     let is_listed = matches!(broadcast.left, Some(Audience::Listed));
 
     let (mut tally, mut waiting) = (Tally::default(), FuturesUnordered::new());
-    for queued in join_all(
-        chats.iter().map(|chat| queue(engine, chat, &draft, is_listed)).collect::<Vec<_>>(),
-    )
-    .await
-    {
+    // Each chat waits for the store by itself: on one that often fails, no whole page would pass.
+    let enqueue = |chat| {
+        let draft = &draft;
+        patiently("a broadcast", move || async move {
+            match queue(engine, chat, draft, is_listed).await {
+                Err(SendError::Store(error)) => Err(error),
+                queued => Ok(queued),
+            }
+        })
+    };
+    for queued in join_all(chats.iter().map(enqueue).collect::<Vec<_>>()).await {
         match queued {
             Ok(None) => {}
             Ok(Some(Ticket::Done(answer))) => count(&mut tally, answer),
             Ok(Some(ticket)) => waiting.push(ticket.settled()),
-            Err(SendError::Store(error)) => return Err(error),
             Err(error) => count(&mut tally, Err(error)),
         }
     }
@@ -155,7 +188,7 @@ async fn send_page(
             tokio::time::timeout(engine.settings().send_wait, waiting.next()).await.ok().flatten();
     }
     tally.queued += waiting.len() as u64;
-    Ok(tally)
+    tally
 }
 
 /// Returns `None` for a stored chat that is no part of the audience.

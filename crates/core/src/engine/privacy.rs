@@ -13,11 +13,13 @@ use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Engine,
+    Engine, broadcast,
     chat::{Committed, listing},
     read,
 };
 use crate::{ChatKey, Error, UserKey};
+
+const OF_A_USER: [Kind; 3] = [Kind::Contact, Kind::Profile, Kind::Member];
 
 /// What a chat owns, besides its head. Turns come first, as they say whose the replies are.
 const OF_A_CHAT: [Kind; 11] = [
@@ -38,12 +40,17 @@ const OF_A_CHAT: [Kind; 11] = [
 struct Subject {
     user: UserKey,
     ids: Vec<Id>,
-    /// What is stored under each of their ids.
-    records: Vec<Record>,
     /// Also under the ids that those chats had before they were merged.
     chats: Vec<(ChatKey, ChatKind)>,
-    /// The dead letters of those chats.
-    letters: Vec<(Record, Dead)>,
+}
+
+/// What shows a group's other records to be theirs.
+#[derive(Default)]
+struct Trail {
+    /// The numbers of their turns.
+    turns: HashSet<u64>,
+    /// The platform's refs of their messages and of the replies.
+    refs: HashSet<Id>,
 }
 
 impl Subject {
@@ -52,16 +59,10 @@ impl Subject {
         let aliases = person.map(|(person, _)| person.sender.aliases.clone()).unwrap_or_default();
         let ids: Vec<_> = [user.id().into()].into_iter().chain(aliases).collect();
         let key = |id: &str| ChatKey::new(user.transport(), user.account(), id);
-        let mut records = Vec::new();
-        for id in &ids {
-            for kind in [Kind::Contact, Kind::Profile, Kind::Member] {
-                records.extend(read::all(store, &key(id).0, kind).await?);
-            }
-        }
+        let records = own_records(store, &user, &ids, &[Kind::Member]).await?;
 
         // Platforms name a direct chat after its user, so one that they never wrote in is found too.
-        let written_in =
-            records.iter().filter(|it| it.key.kind == Kind::Member).map(|it| (&it.key.name, true));
+        let written_in = records.iter().map(|it| (&it.key.name, true));
         let mut chats = Vec::new();
         for (id, is_member) in written_in.chain(ids.iter().map(|id| (id, false))) {
             let (chat, head) = read::head(store, &key(id)).await?;
@@ -78,17 +79,12 @@ impl Subject {
                 );
             }
         }
+        Ok(Self { user, ids, chats })
+    }
 
-        let mut letters = Vec::new();
-        read::each(store, &Id::EMPTY, Kind::DeadLetter, |record| {
-            let dead: Dead = record.body.read()?;
-            letters.extend(
-                chats.iter().any(|(chat, _)| chat.0 == dead.chat).then_some((record, dead)),
-            );
-            Ok(())
-        })
-        .await?;
-        Ok(Self { user, ids, records, chats, letters })
+    /// What is stored under each of their ids.
+    async fn records(&self, store: &dyn Store) -> Result<Vec<Record>, StoreError> {
+        own_records(store, &self.user, &self.ids, &OF_A_USER).await
     }
 
     /// All of a direct chat's records. Of a group's, those of their messages, their turns and the
@@ -102,11 +98,12 @@ impl Subject {
     ) -> Result<Vec<Record>, StoreError> {
         let is_direct = kind == ChatKind::Direct;
         let unfinished = head.sealed.iter().chain(&head.triggers).filter(|it| self.is(&it.sender));
-        let mut turns: HashSet<u64> = unfinished.map(|turn| turn.number).collect();
+        let mut trail = Trail::default();
+        trail.turns.extend(unfinished.map(|turn| turn.number));
         let mut records = Vec::new();
         for kind in OF_A_CHAT {
             read::each(store, &chat.0, kind, |record| {
-                if is_direct || self.owns(&record, &mut turns)? {
+                if is_direct || self.owns(&record, &mut trail)? {
                     records.push(record);
                 }
                 Ok(())
@@ -116,15 +113,18 @@ impl Subject {
         let is_theirs = |work: &DeadWork| match work {
             DeadWork::Turn(turn) => self.is(&turn.sender),
             DeadWork::Send(parts) => {
-                parts.iter().any(|it| it.turn.is_some_and(|it| turns.contains(&it)))
+                parts.iter().any(|it| it.turn.is_some_and(|it| trail.turns.contains(&it)))
             }
             DeadWork::Job(_, job) => job.user.as_ref().is_some_and(|user| self.is(user)),
         };
-        let letters = self
-            .letters
-            .iter()
-            .filter(|(_, it)| it.chat == chat.0 && (is_direct || is_theirs(&it.work)));
-        records.extend(letters.map(|(record, _)| record.clone()));
+        read::each(store, &Id::EMPTY, Kind::DeadLetter, |record| {
+            let dead: Dead = record.body.read()?;
+            if dead.chat == chat.0 && (is_direct || is_theirs(&dead.work)) {
+                records.push(record);
+            }
+            Ok(())
+        })
+        .await?;
         if is_direct {
             records.extend(
                 store
@@ -141,22 +141,34 @@ impl Subject {
         self.ids.contains(id)
     }
 
-    /// Whether a record of a group is theirs. `turns` gathers the numbers of their turns.
+    /// Whether a record of a group is theirs. If so, it may add to the trail.
     fn owns(
         &self,
         Record { key, body, .. }: &Record,
-        turns: &mut HashSet<u64>,
+        Trail { turns, refs }: &mut Trail,
     ) -> Result<bool, StoreError> {
         Ok(match key.kind {
             Kind::Turn if self.is(&body.read::<Finished>()?.sender) => {
                 turns.insert(key.seq);
                 true
             }
-            Kind::Message => match body.read::<Entry>()? {
-                Entry { said: Said::User(inbound), .. } => self.is(&inbound.sender.id),
-                Entry { turn, .. } => turn.is_some_and(|turn| turns.contains(&turn)),
-            },
-            Kind::Inbox => self.is(&body.read::<Waiting>()?.inbound.sender.id),
+            Kind::Message => {
+                let Entry { said, turn, .. } = body.read()?;
+                let is_their_turn = turn.is_some_and(|turn| turns.contains(&turn));
+                let theirs = match said {
+                    Said::User(it) if self.is(&it.sender.id) => Some(it.message.id.clone()),
+                    Said::Bot(it) if is_their_turn => Some(it.id.clone()),
+                    _ => None,
+                };
+                theirs.map(|id| refs.insert(id)).is_some()
+            }
+            Kind::Inbox => {
+                let Waiting { inbound, .. } = body.read()?;
+                self.is(&inbound.sender.id)
+                    .then(|| refs.insert(inbound.message.id.clone()))
+                    .is_some()
+            }
+            Kind::Receipt | Kind::Seen => refs.contains(&key.name),
             Kind::Outbox => body.read::<Queued>()?.turn.is_some_and(|turn| turns.contains(&turn)),
             Kind::Effect => turns.contains(&key.seq),
             Kind::Conversation => self.is(&body.read::<Arc<Paused>>()?.user),
@@ -164,6 +176,22 @@ impl Subject {
             _ => false,
         })
     }
+}
+
+async fn own_records(
+    store: &dyn Store,
+    user: &UserKey,
+    ids: &[Id],
+    kinds: &[Kind],
+) -> Result<Vec<Record>, StoreError> {
+    let mut records = Vec::new();
+    for id in ids {
+        let UserKey(owner) = UserKey::new(user.transport(), user.account(), id);
+        for kind in kinds {
+            records.extend(read::all(store, &owner, *kind).await?);
+        }
+    }
+    Ok(records)
 }
 
 pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, StoreError> {
@@ -178,7 +206,8 @@ pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, S
             chats.insert(chat.to_string(), by_kind(&records)?);
         }
     }
-    Ok(json!({ "user": subject.user, "records": by_kind(&subject.records)?, "chats": chats }))
+    let records = by_kind(&subject.records(store).await?)?;
+    Ok(json!({ "user": subject.user, "records": records, "chats": chats }))
 }
 
 /// A list for each kind of record.
@@ -196,15 +225,20 @@ fn by_kind(records: &[Record]) -> Result<Value, StoreError> {
 pub(crate) async fn erase(engine: &Arc<Engine>, user: &UserKey) -> Result<(), Error> {
     let store = engine.store();
     let subject = Subject::find(store, user).await?;
+    let is_direct = |chat: &ChatKey| subject.chats.contains(&(chat.clone(), ChatKind::Direct));
+    broadcast::forget(store, is_direct).await?;
     for (key, kind) in &subject.chats {
         let chat = engine.chat(key).ok_or_else(|| Error::UnknownAccount(key.clone()))?;
         loop {
             let mut locked = chat.lock(engine).await?;
             let records = subject.records_in(store, key, *kind, locked.head()).await?;
-            let front =
-                locked.outbox().front().map(|(seq, _)| Key::numbered(&key.0, Kind::Outbox, *seq));
+            let erased: HashSet<_> = records.into_iter().map(|record| record.key).collect();
+            let is_erased = |seq: &u64| erased.contains(&Key::numbered(&key.0, Kind::Outbox, *seq));
+            let parts = locked.outbox().iter().filter(|(seq, _)| is_erased(seq));
+            let sends: Vec<_> = parts.map(|(_, part)| part.outbound.key.clone()).collect();
+            let loses_front = locked.outbox().front().is_some_and(|(seq, _)| is_erased(seq));
             let head = &mut locked.edit().head;
-            if records.iter().any(|record| Some(&record.key) == front.as_ref()) {
+            if loses_front {
                 head.tries = Tries::default();
             }
             // A turn of theirs that is running finds that it is over.
@@ -214,16 +248,20 @@ pub(crate) async fn erase(engine: &Arc<Engine>, user: &UserKey) -> Result<(), Er
             head.menus.retain(|menu| menu.offered_to.as_ref().is_none_or(|id| !subject.is(id)));
             head.idle.take_if(|idle| subject.is(&idle.user));
             let keeps_head = *kind != ChatKind::Direct && locked.exists();
-            if locked.erase(records.into_iter().map(|record| record.key), keeps_head).await?
-                == Committed::Done
-            {
+            let erasure = locked.erase(erased.into_iter(), keeps_head).await;
+            // Even after an error they may be gone, and nothing else would answer for them.
+            if !matches!(erasure, Ok(Committed::Stale)) {
+                sends.iter().for_each(|send| chat.waiters.stopped(send));
+            }
+            if erasure? == Committed::Done {
                 break;
             }
         }
     }
-    // These go last: they are how an erasure that failed part way finds the chats again.
+    // These go last: they are how an erasure that failed part way finds the chats again. They are
+    // read only now, as a turn of theirs could add to them until its chat was erased.
     let mut batch = Batch::default();
-    subject.records.into_iter().for_each(|record| _ = batch.delete(record.key));
+    subject.records(store).await?.into_iter().for_each(|record| _ = batch.delete(record.key));
     let _unconditional = store.write(batch).await?;
     engine.relinks.fetch_add(1, SeqCst);
     Ok(())

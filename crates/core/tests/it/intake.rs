@@ -255,10 +255,14 @@ async fn a_delivery_status_never_moves_backwards_and_a_late_failure_is_an_event(
     let receipt =
         |id: &'static str, progress| user.signal(EventKind::Receipt(Receipt::new(id, progress)));
     // This one beats the answer to its own send.
-    receipt("out-1", Progress::Read).await;
-    for text in ["one", "two"] {
-        test.bot().send(&user.chat(), text).await.unwrap();
-    }
+    test.transport().set_latency(time("1s"));
+    let chat = user.chat();
+    let (sent, ()) = tokio::join!(test.bot().send(&chat, "one"), async {
+        sleep("500ms").await;
+        receipt("out-1", Progress::Read).await;
+    });
+    sent.unwrap();
+    test.bot().send(&chat, "two").await.unwrap();
     receipt("out-1", Progress::Sent).await;
     receipt("out-1", Progress::Delivered).await;
     let error = TransportError::new(ErrorClass::Retry, "undeliverable");

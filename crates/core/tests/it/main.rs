@@ -1,5 +1,6 @@
 //! The engine through its public API, on the paused clock unless a test needs sockets.
 
+mod broadcasts;
 mod config;
 mod context;
 mod crashes;
@@ -15,7 +16,9 @@ mod job_failures;
 mod jobs;
 mod lifecycle;
 mod plugins;
+mod privacy;
 mod profiles;
+mod retention;
 mod routing;
 mod secrecy;
 mod send_failures;

@@ -163,12 +163,20 @@ impl Engine {
                 stored = locked.store_message(event, message, known.person.sender.clone());
             }
             (EventKind::Edit(message), Some((sender, known))) if event.origin == Origin::User => {
-                stored =
-                    Box::pin(locked.store_edit(event, message, known.describe(sender))).await?;
+                // It may be all that is held on them here, and has to be found to be erased.
+                let known = updated.insert(locked.update_person(sender, known.clone()));
+                let sender = known.person.sender.clone();
+                stored = Box::pin(locked.store_edit(event, message, sender)).await?;
             }
             (EventKind::Typing, Some((_, known))) => locked.signal_typing(known, true),
             (EventKind::TypingStopped, Some((_, known))) => locked.signal_typing(known, false),
+            // A send stores its chat first, so this one has been erased, and must not come back.
+            (EventKind::Receipt(_), _) if !locked.exists() => {}
             (kind, _) => {
+                // A group that was taken for a direct chat would get what is meant for people.
+                if !locked.exists() && locked.head().kind != event.chat.kind {
+                    locked.describe_chat(event);
+                }
                 locked.remember(seen::EVENT, &event.id, 0);
                 match kind {
                     EventKind::Delete(id) => locked.store_delete(id),

@@ -73,7 +73,7 @@ impl Waiters {
         self.answer(key, |sent| Err(SendError::Refused { error, sent }));
     }
 
-    pub(super) fn stopped(&self, key: &Id) {
+    pub(in crate::engine) fn stopped(&self, key: &Id) {
         self.answer(key, |_| Ok(Delivery::Stopped));
     }
 

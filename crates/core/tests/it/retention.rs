@@ -1,0 +1,87 @@
+use botmesh_core::{EventKind, Progress, Receipt, prelude::*};
+use botmesh_spi::store::Kind;
+use botmesh_testing::TestBot;
+
+use crate::{privacy::Ledger, support::*};
+
+fn forgetful(ledger: &Ledger) -> Builder {
+    Bot::builder(ledger.clone()).config(Config::new().quiet_window("0s").retention("100s"))
+}
+
+#[tokio::test(start_paused = true)]
+async fn transcripts_and_dead_letters_go_once_they_are_old_and_profiles_stay() {
+    let ledger = Ledger::default();
+    let fail = async |ctx: Ctx| {
+        ctx.profile().set("kept", &true)?;
+        ctx.once("work", async { Ok("old".to_owned()) }).await?;
+        Err::<(), _>("no".into())
+    };
+    let test = TestBot::start(forgetful(&ledger).when("fail", fail).on_message(echo)).await;
+    let peer = test.user("a");
+    // More rows than one pass reads at a time.
+    for text in ["old"; 40].into_iter().chain(["fail"]) {
+        peer.say(text).await;
+    }
+    test.advance("1s").await;
+    peer.signal(EventKind::Receipt(Receipt::new("out-1", Progress::Read))).await;
+    test.advance("98s").await;
+    assert_eq!(rows(&test, &peer).await.len(), 82);
+    peer.say("new").await;
+    test.advance("11s").await;
+    assert_eq!(rows(&test, &peer).await.into_iter().map(|it| it.0).collect::<Vec<_>>(), ["new"; 2]);
+    assert_eq!(endings(&test, &peer).await.len(), 1);
+    let kinds: Vec<_> = ledger.find("").await.into_iter().map(|(kind, _)| kind).collect();
+    for kind in [Kind::Receipt, Kind::DeadLetter, Kind::Effect] {
+        assert!(!kinds.contains(&kind), "{kind:?}");
+    }
+    assert!(kinds.contains(&Kind::Profile));
+}
+
+#[tokio::test(start_paused = true)]
+async fn work_that_downtime_left_unfinished_is_spared_until_it_is_done() {
+    let slow = async |ctx: Ctx| {
+        ctx.reply(format!("{} begun", ctx.text())).await?;
+        sleep("30s").await;
+        Ok(ctx.reply(format!("{} done", ctx.text())).await?)
+    };
+    let test = TestBot::start(forgetful(&Ledger::default()).on_message(slow)).await;
+    let peer = test.user("a");
+    peer.say("sealed").await;
+    peer.say("unread").await;
+    for _ in 0..2 {
+        test.advance("1s").await;
+        test.bot().abort().await;
+        test.advance("10m").await;
+        test.resume().await;
+    }
+    for text in ["sealed begun", "sealed done", "unread begun", "unread done"] {
+        peer.expect(text).await;
+    }
+    test.advance("111s").await;
+    assert_eq!(rows(&test, &peer).await, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pass_reaches_every_chat() {
+    let ledger = Ledger::default();
+    let test = TestBot::start(forgetful(&ledger)).await;
+    for n in 0..600 {
+        test.user(&n.to_string()).say("a secret").await;
+    }
+    test.advance("99s").await;
+    assert_eq!(ledger.find("a secret").await.len(), 600);
+    test.advance("12s").await;
+    assert_eq!(ledger.find("a secret").await, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deploy_without_one_deletes_nothing() {
+    let ledger = Ledger::default();
+    let test = TestBot::start(forgetful(&ledger)).await;
+    test.user("a").say("kept").await;
+    test.advance("1s").await;
+    test.bot().stop().await;
+    let test = TestBot::start(Bot::builder(ledger).clock_at(test.bot().now())).await;
+    test.advance("1h").await;
+    assert_eq!(rows(&test, &test.user("a")).await.len(), 1);
+}

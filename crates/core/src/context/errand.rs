@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use crate::{Bot, ChatKey, Delivery, Draft, Language, Phrase, SendError, UserKey, wiring::Wiring};
 
 /// One run of a job, or one call.
+#[derive(Clone)]
 pub(crate) struct Occasion {
     pub(crate) bot: Bot,
     pub(crate) wiring: Arc<Wiring>,
@@ -17,7 +18,7 @@ pub(crate) struct Occasion {
     pub(crate) user: Option<UserKey>,
     pub(crate) language: Language,
     /// How many sends have gone to each chat.
-    pub(crate) sends: Mutex<HashMap<ChatKey, u32>>,
+    pub(crate) sends: Arc<Mutex<HashMap<ChatKey, u32>>>,
 }
 
 /// What the handler of a [job](crate::Builder::job) or a [call](crate::Builder::on_call) is given.

@@ -16,13 +16,13 @@ impl Locked<'_> {
         let span = tracing::info_span!("call", %chat);
         let work = async move {
             let (bot, id) = (&engine.bot, short_id(fastrand::u128(..)));
-            let occasion =
+            let mut occasion =
                 match bot.occasion(&bot.wiring(), id, Some(chat.clone()), user, None).await {
                     Ok(occasion) => occasion,
                     Err(error) => return bot.report(error.into(), None),
                 };
             let event = Event::Platform { chat, sender, kind: EventKind::Call(call.clone()) };
-            let Err(failure) = answer(&engine, &occasion, &call, event).await else { return };
+            let Err(failure) = answer(&engine, &mut occasion, &call, event).await else { return };
             for hook in &occasion.wiring.hooks.call_error {
                 if let Err(err) = bot.guard(hook((occasion.clone(), failure.clone()))).await {
                     tracing::error!(%err, "an error hook failed");
@@ -36,18 +36,29 @@ impl Locked<'_> {
     }
 }
 
-async fn answer(engine: &Engine, occasion: &Arc<Occasion>, call: &Call, event: Event) -> Outcome {
-    let (bot, hooks) = (&engine.bot, &occasion.wiring.hooks);
-    let arguments = || (occasion.clone(), call.clone());
+async fn answer(
+    engine: &Engine,
+    occasion: &mut Arc<Occasion>,
+    call: &Call,
+    event: Event,
+) -> Outcome {
+    let (bot, wiring) = (&engine.bot, occasion.wiring.clone());
+    let hooks = &wiring.hooks;
     for hook in &hooks.before_call {
-        if bot.guard(hook(arguments())).await? == Next::Stop {
+        if bot.guard(hook((occasion.clone(), call.clone()))).await? == Next::Stop {
             return Ok(());
         }
     }
     bot.emit(|| event);
+    if !hooks.before_call.is_empty() {
+        // A hook may have chosen the caller's language.
+        let Occasion { chat, user, .. } = &**occasion;
+        let language = bot.language_of(&wiring, chat.as_ref(), user.as_ref(), None).await?;
+        Arc::make_mut(occasion).language = language;
+    }
     let handler = hooks.calls.iter().find(|(trigger, _)| matches(*trigger, call));
     for handler in handler.map(|(_, handler)| handler).into_iter().chain(&hooks.after_call) {
-        bot.guard(handler(arguments())).await?;
+        bot.guard(handler((occasion.clone(), call.clone()))).await?;
     }
     Ok(())
 }

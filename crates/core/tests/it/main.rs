@@ -1,6 +1,7 @@
 //! The engine through its public API, on the paused clock unless a test needs sockets.
 
 mod broadcasts;
+mod calls;
 mod config;
 mod context;
 mod crashes;
@@ -14,6 +15,7 @@ mod idle;
 mod intake;
 mod job_failures;
 mod jobs;
+mod language;
 mod lifecycle;
 mod plugins;
 mod privacy;

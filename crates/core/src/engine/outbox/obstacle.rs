@@ -37,12 +37,14 @@ impl Locked<'_> {
 
     /// Puts a send's fallback, under the same key, in place of its parts at the front of the outbox.
     pub(super) fn fall_back(&mut self, seq: u64, first: &Queued) {
-        let key = &first.outbound.key;
+        let (key, not_before) = (&first.outbound.key, self.head().tries.not_before);
         let last = std::iter::from_fn(|| self.pop_part(key)).last();
         let Some((last, template)) = last.zip(first.fallback.as_deref()) else { return };
         let mut part = Queued { fallback: None, quote: None, asks: last.asks, ..first.clone() };
         Arc::make_mut(&mut part.outbound).content = template.clone().into();
         self.edit().head.menus.retain(|menu| menu.send != *key);
+        // A wait that the platform asked for holds for the fallback too.
+        self.edit().head.tries.not_before = not_before;
         self.put_queued(seq, &part);
         self.edit().outbox.push_front((seq, part));
     }

@@ -62,7 +62,10 @@ impl Attempt {
             out.show(false).await?;
             show_at = None;
         };
-        out.show(true).await?;
+        match is_gradual {
+            true => out.show(true).await?,
+            false => out.send_next(out.text.len()).await?,
+        }
         ended.map(|_| out.text)
     }
 }
@@ -82,26 +85,30 @@ impl Streamer<'_> {
     }
 
     async fn show(&mut self, is_last: bool) -> Result<(), SendError> {
-        let rest = &self.text[self.settled..];
-        let length = match (is_last, self.edits) {
-            (true, _) => rest.len(),
-            (false, true) => whole_words(rest),
-            (false, false) => whole_paragraphs(rest),
-        };
-        let text = (self.render)(if self.edits {
-            &rest[..length]
-        } else {
-            rest[..length].trim_matches('\n')
-        });
-        if text.plain.trim().is_empty() {
-            return Ok(());
-        }
         if self.edits {
-            self.edit_pages(text, is_last).await?;
-        } else {
+            let length = if is_last { self.text.len() } else { whole_words(&self.text) };
+            let text = (self.render)(&self.text[..length]);
+            if !text.plain.trim().is_empty() {
+                self.edit_pages(text, is_last).await?;
+            }
+            self.settled = if self.edits { 0 } else { length };
+        }
+        // One message each, however they came in, so that a resumed turn knows those that it has sent.
+        while !self.edits
+            && let Some(length) = first_paragraph(&self.text[self.settled..], is_last)
+        {
+            self.send_next(length).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends this much of what is not settled, as a message that will not be edited.
+    async fn send_next(&mut self, length: usize) -> Result<(), SendError> {
+        let text = (self.render)(self.text[self.settled..][..length].trim_matches('\n'));
+        self.settled += length;
+        if !text.plain.trim().is_empty() {
             self.send_new(text.plain.clone(), text.into()).await?;
         }
-        self.settled += if self.edits { 0 } else { length };
         Ok(())
     }
 
@@ -109,6 +116,10 @@ impl Streamer<'_> {
         let attempt = &self.view.attempt;
         let pages = adapt(text.into(), attempt.capabilities()).map_err(SendError::unfit)?.parts;
         for (index, page) in pages.iter().filter_map(Content::text).enumerate() {
+            // The pages so far are out of date, and a further one might end the editing of them.
+            if self.is_stalled && !is_last {
+                break;
+            }
             if index >= self.pages.len() {
                 let name = format_args!("{}/page {index}", self.name).to_string();
                 match attempt
@@ -129,7 +140,7 @@ impl Streamer<'_> {
                 }
             }
             let (target, shown) = self.pages[index].clone();
-            if shown.as_ref() == Some(page) || self.is_stalled && !is_last {
+            if shown.as_ref() == Some(page) {
                 continue;
             }
             let edit = Content::Edit { target, text: page.clone() };
@@ -165,15 +176,15 @@ fn whole_words(text: &str) -> usize {
         .unwrap_or(text.len())
 }
 
-/// How much of a text is finished paragraphs, a fenced code block counting as one.
-fn whole_paragraphs(text: &str) -> usize {
-    let (mut length, mut whole, mut is_fenced) = (0, 0, false);
+/// How long a text's first paragraph is, if that is finished. A fenced code block counts as one.
+fn first_paragraph(text: &str, has_ended: bool) -> Option<usize> {
+    let (mut length, mut is_fenced) = (0, false);
     for line in text.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
         length += line.len();
         is_fenced ^= line.trim_start().starts_with("```");
         if line.trim().is_empty() && !is_fenced {
-            whole = length;
+            return Some(length);
         }
     }
-    whole
+    (has_ended && !text.is_empty()).then_some(text.len())
 }

@@ -1,0 +1,116 @@
+use botmesh_core::{
+    Broadcast, ErrorClass, Message, Refusal, ReplyWindow, SendError, Status, Template, prelude::*,
+};
+use botmesh_testing::{MockTransport, Peer, TestBot};
+
+use crate::support::*;
+
+const CLOSED: ErrorClass = ErrorClass::Permanent(Refusal::WindowClosed);
+
+/// The user `a` writes now, on a platform whose window is ten minutes.
+async fn start(builder: Builder) -> (TestBot, Peer) {
+    let transport = MockTransport::new()
+        .with(|it| (it.reply_window, it.template, it.text) = (Some(time("10m")), true, 20));
+    let test = TestBot::start_on(transport, builder).await;
+    let peer = test.user("a");
+    peer.say("hi").await;
+    (test, peer)
+}
+
+fn template() -> Template {
+    Template::new("update", "en")
+}
+
+fn contents(test: &TestBot) -> Vec<Content> {
+    test.transport().delivered().into_iter().map(|it| it.content).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_opens_from_when_the_platform_got_the_users_latest_message() {
+    let show = async |ctx: Ctx| {
+        let is_open = ctx.reply_window() == ReplyWindow::OpenUntil(ctx.time() + time("10m"));
+        Ok(ctx.reply(is_open.to_string()).await?)
+    };
+    let (test, peer) = start(eager().when("hi", show)).await;
+    let (bot, began) = (test.bot(), test.bot().now());
+    let window = async |peer: &Peer| bot.reply_window(&peer.chat()).await.unwrap();
+    peer.expect("true").await;
+    assert_eq!(window(&test.user("stranger")).await, ReplyWindow::Unknown);
+    test.advance("10m").await;
+    assert_eq!(window(&peer).await, ReplyWindow::Closed);
+    for (sent, until) in [("5m", "15m"), ("1m", "15m"), ("1h", "20m")] {
+        let mut message = Message::new("", "late");
+        message.sent_at = Some(began + time(sent));
+        peer.send(message).await;
+        test.crash().await;
+        assert_eq!(window(&peer).await, ReplyWindow::OpenUntil(began + time(until)));
+    }
+
+    let test = TestBot::start(eager()).await;
+    assert_eq!(test.bot().reply_window(&peer.chat()).await.unwrap(), ReplyWindow::Unlimited);
+}
+
+#[tokio::test(start_paused = true)]
+async fn once_it_has_closed_only_a_template_is_tried() {
+    let (test, peer) = start(eager()).await;
+    test.advance("10m").await;
+    let refused = test.bot().send(&peer.chat(), "news").await;
+    assert!(matches!(refused, Err(SendError::Refused { error, .. }) if error.class() == CLOSED));
+    assert!(matches!(&statuses(&test, &peer).await[1], Status::Failed(it) if it.class() == CLOSED));
+    assert_eq!(test.transport().tries(), []);
+    test.bot().send(&peer.chat(), template()).await.unwrap();
+    test.bot().send(&test.user("stranger").chat(), "news").await.unwrap();
+    assert_eq!(contents(&test), [template().into(), "news".into()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fallback_takes_the_place_of_the_whole_send_and_only_when_it_has_to() {
+    let (test, peer) = start(eager()).await;
+    let send = async |text: &str| {
+        test.bot().send(&peer.chat(), Draft::new(text).or_template(template())).await
+    };
+    send("open").await.unwrap();
+    test.transport().answer_next(failure(CLOSED));
+    send("the platform knows better").await.unwrap();
+    test.advance("10m").await;
+    let sent = send("a text that is long enough for three parts").await.unwrap();
+    assert_eq!(sent, Delivery::Sent(vec!["out-3".into()]));
+    test.transport().answer_next(failure(CLOSED));
+    send("even the template fails").await.unwrap_err();
+    test.crash().await;
+    test.advance("1m").await;
+    assert_eq!(contents(&test), ["open".into(), template().into(), template().into()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_queued_send_is_judged_when_its_turn_comes_even_after_a_restart() {
+    let (test, peer) = start(eager()).await;
+    test.transport().answer_next(failure(ErrorClass::SlowDown(time("20m"))));
+    test.bot().send(&peer.chat(), Draft::new("one").or_template(template())).await.unwrap();
+    test.bot().send(&peer.chat(), "two").await.unwrap();
+    test.crash().await;
+    test.advance("30m").await;
+    assert_eq!(contents(&test), [template().into()]);
+    assert!(matches!(statuses(&test, &peer).await[..], [_, Status::Sent, Status::Failed(_)]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_platforms_request_to_slow_down_holds_for_the_fallback_too() {
+    let (test, peer) = start(eager()).await;
+    test.transport().answer_next(failure(ErrorClass::SlowDown(time("20m"))));
+    test.bot().send(&peer.chat(), Draft::new("one").or_template(template())).await.unwrap();
+    test.advance("11m").await;
+    test.bot().opt_out(&peer.chat(), false).await.unwrap();
+    assert_eq!(peer.reply().await.at, time("20m"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_broadcast_falls_back_chat_by_chat() {
+    let (test, closed) = start(eager()).await;
+    test.advance("10m").await;
+    test.user("b").say("hi").await;
+    let news = Broadcast::to_everyone(Draft::new("news").or_template(template()));
+    test.bot().broadcast("news", news).await.unwrap();
+    assert_eq!(closed.reply().await.content, template().into());
+    test.user("b").expect("news").await;
+}

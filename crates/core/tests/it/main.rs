@@ -1,5 +1,7 @@
 //! The engine through its public API, on the paused clock unless a test needs sockets.
 
+mod broadcasts;
+mod calls;
 mod config;
 mod context;
 mod conversations;
@@ -7,14 +9,27 @@ mod crashes;
 mod edits;
 mod failures;
 mod faults;
+mod handoff;
 mod http;
 mod identity;
+mod idle;
 mod intake;
+mod job_failures;
+mod jobs;
+mod language;
 mod lifecycle;
 mod mistakes;
+mod plugins;
+mod privacy;
+mod profiles;
+mod reply_windows;
+mod retention;
 mod routing;
 mod secrecy;
 mod send_failures;
 mod sending;
+mod slash_commands;
+mod speculation;
+mod streams;
 mod support;
 mod turns;

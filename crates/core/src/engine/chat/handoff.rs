@@ -27,6 +27,14 @@ impl Locked<'_> {
         if earlier.is_some() {
             return;
         }
+        self.silence(asker);
+        // The running turn needs its conversation if it is replayed, and ends it when it commits.
+        self.end_conversations(self.conversation_in_use().as_ref(), ConversationEnding::Cancelled);
+        self.news.push(Event::HandedOff(HandedOff::new(self.chat.key.clone(), handoff)));
+    }
+
+    /// Cancels the quiet spell, and whatever turns other than `asker` have yet to send.
+    pub(in crate::engine) fn silence(&mut self, asker: Option<u64>) {
         let queued = self.outbox().iter().filter_map(|(_, part)| part.turn);
         let running = self.head().sealed.first().map(|turn| turn.number);
         let mut turns: Vec<_> = queued.chain(running).collect();
@@ -34,9 +42,6 @@ impl Locked<'_> {
         let head = &mut self.edit().head;
         head.silenced.extend(turns.into_iter().filter(|turn| Some(*turn) != asker));
         head.idle = None;
-        // The running turn needs its conversation if it is replayed, and ends it when it commits.
-        self.end_conversations(self.conversation_in_use().as_ref(), ConversationEnding::Cancelled);
-        self.news.push(Event::HandedOff(HandedOff::new(self.chat.key.clone(), handoff)));
     }
 
     /// A person has written from the business's own account: the chat is theirs for at least this

@@ -85,6 +85,12 @@ impl<'a> Note<'a> {
     pub fn of_chat(account: &'a str, chat: &'a str, name: &'a str) -> Self {
         Self { account, chat: Some(chat), name }
     }
+
+    /// The name for a chat's note that holds the file with this id, an attachment's or an upload's.
+    /// Retention and erasure delete such a note with the transcript rows that have the file.
+    pub fn name_of_file(id: &str) -> String {
+        format!("file:{id}")
+    }
 }
 
 /// Why the engine cannot serve a transport now. Each of these passes.

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use botmesh_spi::{
-    Blob, EventKind, Host,
+    Blob, EventKind, Host, Note,
     web::{self, Request, Response},
 };
 use http::{HeaderName, HeaderValue, StatusCode, header};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    images::{Album, note_name},
+    images::Album,
     inbound, origin,
     rejection::Rejection,
     site::Site,
@@ -111,7 +111,7 @@ impl Call<'_> {
         let message = inbound::message(&self.query()?.id, String::new())?;
         let image = inbound::image(self.request.body().clone())?;
         let file = image.id();
-        let note = (note_name(&file), Blob(image.bytes.clone()));
+        let note = (Note::name_of_file(&file), Blob(image.bytes.clone()));
         let kind = EventKind::Message(message.with(inbound::attachment(file, &image)));
         self.admit(kind, vec![note]).await
     }

@@ -40,7 +40,7 @@ pub(crate) struct Album<'a> {
 impl Album<'_> {
     pub(crate) async fn save(&self, image: &Image) -> Result<Id, HostError> {
         let id = image.id();
-        self.host.save(self.note(&note_name(&id)), image.bytes.clone(), None).await?;
+        self.host.save(self.note(&Note::name_of_file(&id)), image.bytes.clone(), None).await?;
         Ok(id)
     }
 
@@ -48,14 +48,10 @@ impl Album<'_> {
         if id.len() != 2 * Sha256::output_size() {
             return Ok(None);
         }
-        Ok(self.host.load(self.note(&note_name(id))).await?.and_then(Image::recognise))
+        Ok(self.host.load(self.note(&Note::name_of_file(id))).await?.and_then(Image::recognise))
     }
 
     fn note<'a>(&'a self, name: &'a str) -> Note<'a> {
         Note::of_chat(self.account, self.chat, name)
     }
-}
-
-pub(crate) fn note_name(id: &str) -> String {
-    format!("image:{id}")
 }

@@ -93,9 +93,7 @@ pub(crate) async fn listen(ctx: Ctx<Orders>) -> Outcome<Next> {
         _ => false,
     };
     if is_aside {
-        let decision = assistant::understand((*ctx).clone()).await?;
-        assistant::answer(ctx, decision).await?;
-        return Ok(Next::Stop);
+        return Ok(Next::Aside);
     }
     if let Some(remedy) = Remedy::read(ctx.text()) {
         return Ok(Next::Rewrite(remedy.key().to_owned()));

@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_spi::{
-    Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Id, Note, TransportError,
+    Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Id, Note, Said, Source, Timestamp,
+    TransportError,
     store::{Batch, Body, Key, Kind, Record, StoreError},
 };
 use bytes::Bytes;
@@ -41,13 +42,29 @@ impl EngineHost {
     }
 
     fn record(&self, note: Note<'_>, value: Bytes) -> Record {
-        note_record(&self.owner(note), note.name, Blob(value))
+        note_record(&self.owner(note), note.name, Blob(value), self.bot.now())
     }
 }
 
-pub(super) fn note_record(owner: &Id, name: &str, value: Blob) -> Record {
+/// Its version is when it was saved, which is what retention goes by.
+pub(super) fn note_record(owner: &Id, name: &str, value: Blob, now: Timestamp) -> Record {
     Record::new(Key::named(owner, Kind::Note, name), Body::new(value))
-        .version(read::random_version())
+        .version(now.as_millis().unsigned_abs())
+}
+
+/// Where a transport may have kept the files of a transcript row.
+pub(super) fn file_notes(chat: &Id, said: &Said) -> Vec<Key> {
+    let key = |id: &Id| Key::named(chat, Kind::Note, Note::name_of_file(id));
+    match said {
+        Said::User(it) | Said::Agent(it) => {
+            it.message.attachments().map(|file| key(&file.id)).collect()
+        }
+        Said::Bot(it) => match it.content.clone().source_mut() {
+            Some(Source::Id(id)) => vec![key(id)],
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
 }
 
 fn logged(err: StoreError) -> HostError {

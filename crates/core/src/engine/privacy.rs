@@ -15,6 +15,7 @@ use serde_json::{Map, Value, json};
 use super::{
     Engine, broadcast,
     chat::{Committed, listing},
+    host::file_notes,
     read,
 };
 use crate::{ChatKey, Error, UserKey};
@@ -51,6 +52,8 @@ struct Trail {
     turns: HashSet<u64>,
     /// The platform's refs of their messages and of the replies.
     refs: HashSet<Id>,
+    /// The notes that hold the files of those.
+    files: HashSet<Key>,
 }
 
 impl Subject {
@@ -145,29 +148,28 @@ impl Subject {
     fn owns(
         &self,
         Record { key, body, .. }: &Record,
-        Trail { turns, refs }: &mut Trail,
+        Trail { turns, refs, files }: &mut Trail,
     ) -> Result<bool, StoreError> {
         Ok(match key.kind {
             Kind::Turn if self.is(&body.read::<Finished>()?.sender) => {
                 turns.insert(key.seq);
                 true
             }
-            Kind::Message => {
-                let Entry { said, turn, .. } = body.read()?;
-                let is_their_turn = turn.is_some_and(|turn| turns.contains(&turn));
-                let theirs = match said {
-                    Said::User(it) if self.is(&it.sender.id) => Some(it.message.id.clone()),
-                    Said::Bot(it) if is_their_turn => Some(it.id.clone()),
-                    _ => None,
+            Kind::Message | Kind::Inbox => {
+                let (said, turn) = match key.kind {
+                    Kind::Inbox => (Said::User(body.read::<Waiting>()?.inbound), None),
+                    _ => body.read().map(|entry: Entry| (entry.said, entry.turn))?,
                 };
-                theirs.map(|id| refs.insert(id)).is_some()
+                let id = match &said {
+                    Said::User(it) if self.is(&it.sender.id) => &it.message.id,
+                    Said::Bot(it) if turn.is_some_and(|turn| turns.contains(&turn)) => &it.id,
+                    _ => return Ok(false),
+                };
+                refs.insert(id.clone());
+                files.extend(file_notes(&key.owner, &said));
+                true
             }
-            Kind::Inbox => {
-                let Waiting { inbound, .. } = body.read()?;
-                self.is(&inbound.sender.id)
-                    .then(|| refs.insert(inbound.message.id.clone()))
-                    .is_some()
-            }
+            Kind::Note => files.contains(key),
             Kind::Receipt | Kind::Seen => refs.contains(&key.name),
             Kind::Outbox => body.read::<Queued>()?.turn.is_some_and(|turn| turns.contains(&turn)),
             Kind::Effect => turns.contains(&key.seq),

@@ -8,7 +8,7 @@ use botmesh_spi::{
     store::{Batch, Key, Kind, Record, Scan, Store, StoreError},
 };
 
-use super::{Engine, dead_letters, read};
+use super::{Engine, dead_letters, host::file_notes, read};
 use crate::{DeadLetterId, Error, Job, Outcome};
 
 pub(super) const JOB: &str = "botmesh.retention";
@@ -67,7 +67,7 @@ async fn trim(
     let head = read::value::<Head>(store, Key::single(chat, Kind::Chat)).await?;
     // A turn that is under way needs its messages, and the rows of what it has sent.
     let in_use = head.and_then(|(head, _)| head.sealed.iter().map(|turn| turn.number).min());
-    let mut batch = Batch::default();
+    let (mut batch, mut files) = (Batch::default(), Vec::new());
     for kind in [Kind::Message, Kind::Turn] {
         for Record { key, body, .. } in store.scan(&Scan::new(chat, kind, PAGE)).await? {
             let (at, said) = match kind {
@@ -77,6 +77,7 @@ async fn trim(
             if !is_old(at) || in_use.is_some_and(|number| key.seq >= number) {
                 break;
             }
+            files.extend(said.iter().flat_map(|said| file_notes(chat, said)));
             if let Some(Said::Bot(sent)) = said {
                 batch.delete(Key::named(chat, Kind::Receipt, &sent.id));
             }
@@ -85,6 +86,12 @@ async fn trim(
     }
     if batch.changes.is_empty() {
         return Ok(false);
+    }
+    // A file that has been saved again since belongs to a newer row too.
+    for Record { key, version, .. } in store.get(&files).await?.into_iter().flatten() {
+        if is_old(Timestamp::from_millis(version as i64)) {
+            batch.expect(key.clone(), Some(version)).delete(key);
+        }
     }
     store.write(batch).await.map(|_| true)
 }

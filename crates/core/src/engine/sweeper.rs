@@ -46,7 +46,10 @@ async fn every<Fut: Future<Output = Result<(), Error>>>(pause: Duration, chore: 
 async fn revive_due_chats(engine: &Arc<Engine>) -> Result<(), Error> {
     let mut query = DueQuery::new(Kind::Chat, engine.now() + LOOK_AHEAD, PAGE);
     let mut outcome = Ok(());
-    while engine.backlog.load(Relaxed) < engine.settings().max_backlog {
+    // Chats that could only wait for a turn's slot are better left in the store.
+    while engine.backlog.load(Relaxed) < engine.settings().max_backlog
+        && engine.turn_slots.available_permits() > 0
+    {
         let mut page = engine.store().due(&query).await?;
         // One chat that cannot be read does not hold up those behind it.
         let revived =

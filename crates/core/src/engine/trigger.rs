@@ -35,13 +35,17 @@ pub(crate) async fn queue(
             locked.remember(seen::TRIGGER, key, 0);
         }
         let cue = Cue::Trigger { start: record.clone(), is_shared, replaces: start.replaces };
+        if start.user.is_some() {
+            // They may never have written here, and what is held on them has to be found to be erased.
+            locked.update_person(&known.person.sender, known.clone());
+        }
         let turn = locked.turn_for(cue, known.id().clone());
         let place = (locked.chat.key.clone(), turn.number);
         locked.edit().head.triggers.push(turn);
         match locked.commit().await? {
             Committed::Done => return Ok(Ok(place)),
-            Committed::Conflict(_) => return Ok(Err(Triggered::Duplicate)),
-            Committed::Stale => {}
+            Committed::Conflict(Kind::Seen) => return Ok(Err(Triggered::Duplicate)),
+            Committed::Conflict(_) | Committed::Stale => {}
         }
     }
 }

@@ -169,6 +169,9 @@ pub enum Next {
     Continue,
     /// Carry on, with this as the turn's text.
     Rewrite(String),
+    /// Carry on, but past the sender's waiting conversation: this is no answer to its question, which
+    /// goes on waiting.
+    Aside,
     /// End the turn here: no handler, after hook or turn event.
     Stop,
 }

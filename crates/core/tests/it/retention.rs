@@ -1,5 +1,7 @@
-use botmesh_core::{EventKind, Progress, Receipt, prelude::*};
-use botmesh_spi::store::Kind;
+use botmesh_core::{
+    Attachment, EventKind, MediaKind, Message, Part, Progress, Receipt, prelude::*,
+};
+use botmesh_spi::{Blob, Note, store::Kind};
 use botmesh_testing::TestBot;
 
 use crate::{privacy::Ledger, support::*};
@@ -84,4 +86,35 @@ async fn a_deploy_without_one_deletes_nothing() {
     let test = TestBot::start(Bot::builder(ledger).clock_at(test.bot().now())).await;
     test.advance("1h").await;
     assert_eq!(rows(&test, &test.user("a")).await.len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stored_file_goes_with_the_last_row_that_has_it_or_with_its_sender() {
+    let test = TestBot::start(forgetful(&Ledger::default())).await;
+    let upload = async |user: &str, id: &str| {
+        let file = Part::Attachment(Attachment::new(MediaKind::Image, id));
+        let mut event =
+            test.member("g", user).event(EventKind::Message(Message::default().with(file)));
+        event.notes.push((Note::name_of_file(id), Blob("bytes".into())));
+        test.transport().admit(vec![event]).await.unwrap();
+    };
+    let kept = async || {
+        let (host, mut kept) = (test.transport().host().unwrap(), Vec::new());
+        for id in ["once", "twice", "erased"] {
+            let note = host.load(Note::of_chat("bot", "g", &Note::name_of_file(id))).await;
+            kept.extend(note.unwrap().map(|_| id));
+        }
+        kept
+    };
+    for (user, id) in [("a", "once"), ("a", "twice"), ("b", "erased")] {
+        upload(user, id).await;
+    }
+    test.bot().erase(&test.user("b").user()).await.unwrap();
+    assert_eq!(kept().await, ["once", "twice"]);
+    test.advance("50s").await;
+    upload("a", "twice").await;
+    test.advance("65s").await;
+    assert_eq!(kept().await, ["twice"]);
+    test.advance("50s").await;
+    assert!(kept().await.is_empty());
 }

@@ -202,7 +202,12 @@ impl Engine {
             }
         }
         for (name, value) in &event.notes {
-            locked.batch.put(note_record(&account.owner(&event.chat.id), name, value.clone()));
+            locked.batch.put(note_record(
+                &account.owner(&event.chat.id),
+                name,
+                value.clone(),
+                locked.now,
+            ));
         }
         match locked.commit().await? {
             Committed::Done => {}

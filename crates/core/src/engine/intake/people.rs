@@ -112,7 +112,7 @@ impl Locked<'_> {
     }
 
     /// Adds to the next commit whatever `sender` says that is not stored yet.
-    pub(super) fn update_person(&mut self, sender: &Sender, mut known: Known) -> Known {
+    pub(in crate::engine) fn update_person(&mut self, sender: &Sender, mut known: Known) -> Known {
         if known.version.is_none() || known.is_outdated_by(sender) {
             let described = known.describe(sender);
             known.change(&self.chat.account, &mut self.batch, |person| person.sender = described);

@@ -178,6 +178,7 @@ async fn route_messages(view: &mut View) -> Result<(Ending, Id), Halt> {
     for (index, (_, hook)) in hooks.iter().enumerate() {
         match attempt.guard(hook(view.for_hook("before", index))).await? {
             Next::Rewrite(text) => view.text = text.into(),
+            Next::Aside => attempt.progress.lock().talk.is_aside = true,
             Next::Stop if decided.is_none() => return Ok((Ending::Stopped, Id::EMPTY)),
             Next::Stop | Next::Continue => {}
         }

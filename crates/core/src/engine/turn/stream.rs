@@ -64,7 +64,7 @@ impl Attempt {
         };
         match is_gradual {
             true => out.show(true).await?,
-            false => out.send_next(out.text.len()).await?,
+            false => out.settle(out.text.len()).await?,
         }
         ended.map(|_| out.text)
     }
@@ -97,13 +97,13 @@ impl Streamer<'_> {
         while !self.edits
             && let Some(length) = first_paragraph(&self.text[self.settled..], is_last)
         {
-            self.send_next(length).await?;
+            self.settle(length).await?;
         }
         Ok(())
     }
 
     /// Sends this much of what is not settled, as a message that will not be edited.
-    async fn send_next(&mut self, length: usize) -> Result<(), SendError> {
+    async fn settle(&mut self, length: usize) -> Result<(), SendError> {
         let text = (self.render)(self.text[self.settled..][..length].trim_matches('\n'));
         self.settled += length;
         if !text.plain.trim().is_empty() {
@@ -161,9 +161,7 @@ impl Streamer<'_> {
         let attempt = &self.view.attempt;
         let name =
             Id::of(format_args!("{}/{:x}", self.name, stable_hash(&[identity.as_bytes()]) as u64));
-        attempt
-            .send_as(&format!("{name}.{}", attempt.count_use(name.clone())), content.into())
-            .await
+        attempt.send_next(name, content.into()).await
     }
 }
 

@@ -8,7 +8,10 @@ use botmesh_internal::{
 };
 use botmesh_spi::Id;
 
-use super::{Attempt, attempt::Claim};
+use super::{
+    Attempt,
+    attempt::{Claim, Progress},
+};
 use crate::{
     ConversationEnding::{self, Cancelled, Failed, Interrupted},
     Error, Event, UserKey,
@@ -35,6 +38,8 @@ pub(super) struct Talk {
     is_retry: bool,
     /// Whether its conversation came from its dead letter, and is not the stored one.
     is_revived: bool,
+    /// Whether a hook has said that the turn is no answer.
+    pub(super) is_aside: bool,
     /// What a handler has asked to start once it returns.
     pub(super) starts: Option<Start>,
 }
@@ -78,9 +83,10 @@ impl Attempt {
         (!self.newest().is_edit && is_retry == is_revived).then_some(paused)
     }
 
-    /// Whether there is such a conversation, and no hook has cancelled it.
+    /// Whether there is such a conversation, and no hook has cancelled it or steered the turn past it.
     pub(crate) fn is_answer(&self) -> bool {
-        self.questioner().is_some() && !self.progress.lock().record.cancels
+        let is_diverted = |progress: &Progress| progress.record.cancels || progress.talk.is_aside;
+        self.questioner().is_some() && !is_diverted(&self.progress.lock())
     }
 
     /// Whether the turn came so soon after a question that it is surely meant for the bot.

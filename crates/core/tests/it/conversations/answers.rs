@@ -260,3 +260,12 @@ async fn an_edit_neither_answers_a_question_nor_starts_a_flow() {
     user.expect("not a name").await;
     talk(&user, &[("A", "Age?"), ("41", "Saved A, 41")]).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_hook_can_steer_a_side_question_past_the_one_that_waits() {
+    let bot = bot().flow(signup()).before(async |ctx: Ctx| {
+        Ok(if ctx.text().ends_with('?') { Next::Aside } else { Next::Continue })
+    });
+    let (_test, user, _) = start(bot).await;
+    talk(&user, &[("signup", "Name?"), ("why?", "why?"), ("A", "Age?")]).await;
+}

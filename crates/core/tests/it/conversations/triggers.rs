@@ -116,3 +116,15 @@ async fn in_a_group_it_is_for_one_member_or_for_anyone() {
     a.expect("Rate 2?").await;
     talk(&b, &[("5", "Thanks.")]).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn erasing_a_member_who_never_wrote_takes_what_was_triggered_for_them() {
+    let (test, _, _) = start(bot().flow(survey().timeout("1m"))).await;
+    let (a, b) = (test.member("g", "a"), test.member("g", "b"));
+    talk(&a, &[("@test_bot hi", "@test_bot hi")]).await;
+    trigger(&test, about(1).user(&b.user()), &b).await;
+    b.expect("Rate 1?").await;
+    test.bot().erase(&b.user()).await.unwrap();
+    b.expect_silence("2m").await;
+    assert_eq!(crate::support::rows(&test, &a).await.len(), 2);
+}

@@ -16,7 +16,7 @@ use tokio::sync::mpsc;
 
 use crate::file::connect;
 
-const THEN: Timestamp = Timestamp::from_secs(1_800_000_000);
+pub(crate) const THEN: Timestamp = Timestamp::from_secs(1_800_000_000);
 
 /// A bot whose `/order` stops half way if it is given somewhere to say so.
 async fn start(path: &Path, now: Timestamp, stuck: Option<mpsc::UnboundedSender<()>>) -> TestBot {
@@ -46,7 +46,7 @@ async fn start(path: &Path, now: Timestamp, stuck: Option<mpsc::UnboundedSender<
     TestBot::start_on(MockTransport::new().with(|it| it.buttons = None), bot).await
 }
 
-async fn until(done: impl AsyncFn() -> bool) {
+pub(crate) async fn until(done: impl AsyncFn() -> bool) {
     let wait = async {
         while !done().await {
             tokio::time::sleep(Duration::from_millis(2)).await;
@@ -136,7 +136,7 @@ async fn unfinished_work_of_every_kind_is_finished_after_a_crash() {
     finish_it(&path).await;
 }
 
-async fn restore(dump: &'static str, path: &Path) -> sqlx::SqliteConnection {
+pub(crate) async fn restore(dump: &'static str, path: &Path) -> sqlx::SqliteConnection {
     let mut db = connect(path).await;
     sqlx::raw_sql(dump).execute(&mut db).await.unwrap();
     db

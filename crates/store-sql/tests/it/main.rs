@@ -2,6 +2,7 @@
 
 mod file;
 mod format;
+mod format_waiting;
 
 mod conformance {
     use botmesh_store_sql::SqliteStore;

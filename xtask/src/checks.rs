@@ -7,6 +7,8 @@ use crate::programs::{cargo_deny, command, require, root, run};
 pub(crate) fn test() -> anyhow::Result<()> {
     // First, so that a missing program is named before the long wait.
     require("chromium", "chromium")?;
+    require(&test_servers::postgres_program("initdb").to_string_lossy(), "postgresql")?;
+    require("redis-server", "redis-server")?;
     install_web_packages()?;
     run(&mut command("cargo test --workspace --locked"))?;
     run(&mut npm("test"))

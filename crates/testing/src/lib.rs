@@ -18,13 +18,17 @@
 //! # }
 //! ```
 //!
-//! [`store_conformance!`] checks a store against the contract of `botmesh-spi`.
+//! [`store_conformance!`] and [`coordinator_conformance!`] check a store and a coordinator against the
+//! contract of `botmesh-spi`. [`MemoryCoordinator`] runs several replicas in one test.
 
+pub mod coordinator;
+mod memory_coordinator;
 mod mock;
 mod peer;
 pub mod store;
 mod test_bot;
 
+pub use memory_coordinator::MemoryCoordinator;
 pub use mock::{Delivered, MockTransport, Shown};
 pub use peer::Peer;
 pub use test_bot::TestBot;

@@ -23,7 +23,7 @@ use crate::TestBot;
 #[macro_export]
 macro_rules! store_conformance {
     ($fixture:expr) => {
-        $crate::store_conformance!(@each $fixture;
+        $crate::conformance!(store $fixture;
             gives_back_what_it_was_given
             keeps_awkward_keys_apart
             applies_changes_in_order
@@ -37,11 +37,16 @@ macro_rules! store_conformance {
             carries_a_bot_through_a_crash
         );
     };
-    (@each $fixture:expr; $($check:ident)*) => {$(
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! conformance {
+    ($suite:ident $fixture:expr; $($check:ident)*) => {$(
         #[tokio::test]
         async fn $check() {
-            let (store, _keep) = $fixture;
-            $crate::store::$check(store).await;
+            let (subject, _keep) = $fixture;
+            $crate::$suite::$check(subject).await;
         }
     )*};
 }

@@ -6,6 +6,7 @@
 
 mod batch;
 mod body;
+mod coordinator;
 mod memory;
 mod record;
 
@@ -13,6 +14,7 @@ use std::{error::Error, sync::Arc};
 
 pub use batch::{Batch, Change, Condition, Written};
 pub use body::Body;
+pub use coordinator::{Coordinator, MAX_NOTICE_BYTES, Roster};
 pub use memory::MemoryStore;
 pub use record::{Due, DueQuery, Key, Kind, Record, Scan};
 
@@ -21,11 +23,18 @@ use crate::{BoxFuture, Id};
 /// The records of one bot.
 ///
 /// A read sees every write that had returned when it began. Any future may be dropped; a dropped
-/// write is applied whole or not at all. Keys may hold any text, NUL included.
+/// write is applied whole or not at all. Keys may hold any text, NUL included. A call that gets no
+/// answer has to fail within a few seconds, and none may block others while its caller is stalled.
 pub trait Store: Send + Sync + 'static {
     /// Whether the records outlive the process. If not, a stopping bot first answers all that is
     /// unread.
     fn is_durable(&self) -> bool;
+
+    /// What lets several processes use these records at once. A store that has none serves one
+    /// process, and should refuse a second.
+    fn coordinator(&self) -> Option<Arc<dyn Coordinator>> {
+        None
+    }
 
     /// The record at each key, in the same order.
     fn get<'a>(&'a self, keys: &'a [Key])
@@ -59,6 +68,10 @@ pub trait Store: Send + Sync + 'static {
 impl<S: Store + ?Sized> Store for Arc<S> {
     fn is_durable(&self) -> bool {
         S::is_durable(self)
+    }
+
+    fn coordinator(&self) -> Option<Arc<dyn Coordinator>> {
+        S::coordinator(self)
     }
 
     fn get<'a>(

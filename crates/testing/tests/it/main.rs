@@ -11,6 +11,10 @@ mod memory_store {
     botmesh_testing::store_conformance!((botmesh_core::MemoryStore::new(), ()));
 }
 
+mod memory_coordinator {
+    botmesh_testing::coordinator_conformance!((botmesh_testing::MemoryCoordinator::new(), ()));
+}
+
 struct IgnoresConditions(MemoryStore);
 
 impl Store for IgnoresConditions {

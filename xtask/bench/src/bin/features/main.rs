@@ -91,7 +91,7 @@ async fn measure(store: Arc<dyn Store>) -> Outcome {
         async { Ok(bot.broadcast("news", Broadcast::to_everyone("News.")).await.map(drop)?) };
     time("broadcast", WAITING, platform.expect(WAITING, broadcast)).await?;
 
-    let users = || stream::iter(100..200).map(|user| Ok(chat(user).to_string().parse()?));
+    let users = || stream::iter(10_000..10_100).map(|user| Ok(chat(user).to_string().parse()?));
     time("export", 100, users().try_for_each(async |user| Ok(bot.export(&user).await.map(drop)?)))
         .await?;
     time("erase", 100, users().try_for_each(async |user| Ok(bot.erase(&user).await?))).await?;

@@ -132,6 +132,9 @@ settings! {
         /// How long transcripts and dead letters are kept (for ever). They are deleted within a
         /// further tenth of that, and within a day.
         retention: Option<Duration> = None,
+        /// How long a replica that has died or stalled keeps its chats from the others, and how long a
+        /// job whose process has died waits to be run again (15 s).
+        lease: Duration = secs(15),
         /// How long a request's body may take to arrive (10 s).
         body_timeout: Duration = secs(10),
         /// How long a stopping bot waits for running turns (30 s).
@@ -253,6 +256,10 @@ impl Config {
         ];
         if let Some((path, _)) = zeros.iter().find(|(_, is_zero)| *is_zero) {
             return Err(BuildError::option(path, "expected more than zero, got zero"));
+        }
+        if !(Duration::from_millis(100)..=secs(24 * 3600)).contains(&it.lease) {
+            let problem = format!("expected between 100ms and 1d, got {:?}", it.lease);
+            return Err(BuildError::option("lease", problem));
         }
         if it.max_crashes < 2 {
             let problem = format!("expected at least 2, got {}", it.max_crashes);

@@ -55,7 +55,7 @@ pub use botmesh_spi::{
     MediaKind, Message, MessageKind, Order, OrderItem, Outbound, Part, Poll, PollVote, Progress,
     Quote, Reaction, Receipt, Referral, Refusal, Said, Sender, Source, Status, Tap, Template, Text,
     Timestamp, Transport, TransportError,
-    store::{MemoryStore, Store, StoreError},
+    store::{Coordinator, MemoryStore, Store, StoreError},
 };
 pub use builder::{Builder, Setup};
 pub use config::{Config, GroupMode};

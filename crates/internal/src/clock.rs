@@ -1,15 +1,20 @@
 //! The engine's one source of time.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{
+    sync::atomic::{AtomicI64, Ordering::Relaxed},
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
 
 use botmesh_spi::Timestamp;
 use tokio::time::{Instant, Sleep};
 
-/// Wall time that moves with tokio's clock, so that it never steps back and tests can pause it.
-#[derive(Clone, Copy, Debug)]
+/// Wall time that moves with tokio's clock, so that it steps only when it is [set](Self::set), and
+/// tests can pause it.
+#[derive(Debug)]
 pub struct Clock {
     origin: Instant,
-    wall: Timestamp,
+    /// What it read at its origin, in milliseconds.
+    wall: AtomicI64,
 }
 
 impl Clock {
@@ -21,17 +26,26 @@ impl Clock {
 
     /// A clock that reads `now` at this moment.
     pub fn starting_at(now: Timestamp) -> Self {
-        Self { origin: Instant::now(), wall: now }
+        Self { origin: Instant::now(), wall: now.as_millis().into() }
     }
 
     /// The time.
     pub fn now(&self) -> Timestamp {
-        self.wall + self.origin.elapsed()
+        self.wall() + self.origin.elapsed()
+    }
+
+    /// Makes it read `now` at this moment. Sleeps that have begun are not moved.
+    pub fn set(&self, now: Timestamp) {
+        self.wall.store(now.as_millis() - self.origin.elapsed().as_millis() as i64, Relaxed);
     }
 
     /// Resolves once [`now`](Self::now) has reached `at`, or after a year if that is sooner.
     pub fn sleep_until(&self, at: Timestamp) -> Sleep {
         const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
-        tokio::time::sleep_until(self.origin + at.min(self.now() + YEAR).since(self.wall))
+        tokio::time::sleep_until(self.origin + at.min(self.now() + YEAR).since(self.wall()))
+    }
+
+    fn wall(&self) -> Timestamp {
+        Timestamp::from_millis(self.wall.load(Relaxed))
     }
 }

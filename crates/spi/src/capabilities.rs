@@ -42,6 +42,9 @@ pub struct Capabilities {
     pub delete: bool,
     /// How often to renew the typing indicator, if there is one.
     pub typing: Option<Duration>,
+    /// Whether users are connected to the bot's own process, so that with several replicas each of them
+    /// has to be told of typing.
+    pub typing_is_local: bool,
     /// Whether the bot can mark messages as read.
     pub read_marks: bool,
     /// For how long after a user's last message the bot may send anything but a template, if there
@@ -70,6 +73,7 @@ impl Default for Capabilities {
             edit: false,
             delete: false,
             typing: None,
+            typing_is_local: false,
             read_marks: false,
             reply_window: None,
             rates: Rates::default(),

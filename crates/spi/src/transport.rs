@@ -39,6 +39,16 @@ pub trait Transport: Send + Sync + 'static {
         Box::pin(ready(Ok(())))
     }
 
+    /// Whether the platform allows the account one connection, as with long polling or a socket. This
+    /// is read once.
+    ///
+    /// Among replicas, every one [starts](Self::start) such a transport, but only an elected one is
+    /// asked to [`receive`](Self::receive) and to [`send`](Self::send). If it loses its place, the
+    /// future of `receive` is dropped, and it may be called again later.
+    fn is_exclusive(&self) -> bool {
+        false
+    }
+
     /// Pulls events from the platform until `closing` resolves, riding out any fault by itself.
     /// A transport that is only called over HTTP leaves this out.
     fn receive<'a>(

@@ -141,6 +141,10 @@ impl Transport for Telegram {
         Box::pin(async { Ok(setup::set_menu(&self.api, &setup::menu(commands)).await?) })
     }
 
+    fn is_exclusive(&self) -> bool {
+        self.webhook.is_none()
+    }
+
     fn receive<'a>(
         &'a self,
         host: &'a Arc<dyn Host>,

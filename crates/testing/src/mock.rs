@@ -1,6 +1,11 @@
 //! A transport that a test drives by hand.
 
-use std::{collections::VecDeque, fmt, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    fmt,
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use botmesh_spi::{
     Account, Attachment, BoxFuture, Capabilities, ChoiceLimits, Command, Connection, Content,
@@ -19,7 +24,19 @@ use tokio::{sync::Notify, time::Instant};
 pub struct MockTransport {
     account: Id,
     capabilities: Capabilities,
+    is_exclusive: bool,
     shared: Arc<Shared>,
+    link: Arc<Mutex<Link>>,
+}
+
+/// One bot's connection to the platform.
+#[derive(Default)]
+struct Link {
+    host: Option<Arc<dyn Host>>,
+    /// Lasts as long as a call to `receive`.
+    receiving: Weak<()>,
+    tries: usize,
+    shown: Vec<(Duration, Shown)>,
 }
 
 struct Shared {
@@ -30,12 +47,10 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    host: Option<Arc<dyn Host>>,
     latency: Duration,
     script: VecDeque<Result<Sent, TransportError>>,
     tries: Vec<Delivered>,
     delivered: Vec<Delivered>,
-    shown: Vec<(Duration, Shown)>,
     files: Vec<(Id, Bytes)>,
     menus: Vec<Vec<Command>>,
     menu_errors: VecDeque<TransportError>,
@@ -96,7 +111,13 @@ impl MockTransport {
         it.typing = Some(Duration::from_secs(4));
         let shared =
             Shared { created: Instant::now(), state: Mutex::default(), delivered: Notify::new() };
-        Self { account: "bot".into(), capabilities: it, shared: Arc::new(shared) }
+        Self {
+            account: "bot".into(),
+            capabilities: it,
+            is_exclusive: false,
+            shared: Arc::new(shared),
+            link: Arc::default(),
+        }
     }
 
     /// Changes what it says that it can do.
@@ -110,6 +131,29 @@ impl MockTransport {
     #[must_use]
     pub fn with_account(self, account: &str) -> Self {
         Self { account: account.into(), ..self }
+    }
+
+    /// Makes it a platform that allows [one connection](Transport::is_exclusive).
+    #[must_use]
+    pub fn exclusive(self) -> Self {
+        Self { is_exclusive: true, ..self }
+    }
+
+    /// Another replica's connection to the same platform. It has its own host and its own record of
+    /// what was [shown](Self::shown), and shares the rest.
+    #[must_use]
+    pub fn replica(&self) -> Self {
+        Self { link: Arc::default(), ..self.clone() }
+    }
+
+    /// Whether its bot is receiving from it. Of an exclusive transport's replicas, the elected one is.
+    pub fn is_receiving(&self) -> bool {
+        self.link.lock().receiving.strong_count() > 0
+    }
+
+    /// How many of the [tries](Self::tries) its own replica has made.
+    pub fn own_tries(&self) -> usize {
+        self.link.lock().tries
     }
 
     /// Its account.
@@ -129,7 +173,7 @@ impl MockTransport {
 
     /// The engine, as this transport sees it while it is started.
     pub fn host(&self) -> Option<Arc<dyn Host>> {
-        self.shared.state.lock().host.clone()
+        self.link.lock().host.clone()
     }
 
     /// Reports the state of its connection.
@@ -164,7 +208,7 @@ impl MockTransport {
 
     /// Every typing signal and read mark, with its time.
     pub fn shown(&self) -> Vec<(Duration, Shown)> {
-        self.shared.state.lock().shown.clone()
+        self.link.lock().shown.clone()
     }
 
     /// Every menu of commands that the bot has registered, at a start or since.
@@ -219,7 +263,7 @@ impl Transport for MockTransport {
     ) -> BoxFuture<'a, Result<Vec<Account>, TransportError>> {
         Box::pin(async {
             let mut state = self.shared.state.lock();
-            state.host = Some(host.clone());
+            self.link.lock().host = Some(host.clone());
             state.menus.push(commands.to_vec());
             let mut account = Account::new(&self.account);
             account.handle = Some("test_bot".to_owned());
@@ -236,6 +280,22 @@ impl Transport for MockTransport {
             state.menu_errors.pop_front().map_or(Ok(()), Err)?;
             state.menus.push(commands.to_vec());
             Ok(())
+        })
+    }
+
+    fn is_exclusive(&self) -> bool {
+        self.is_exclusive
+    }
+
+    fn receive<'a>(
+        &'a self,
+        _: &'a Arc<dyn Host>,
+        closing: BoxFuture<'static, ()>,
+    ) -> BoxFuture<'a, ()> {
+        Box::pin(async {
+            let receiving = Arc::new(());
+            self.link.lock().receiving = Arc::downgrade(&receiving);
+            closing.await;
         })
     }
 
@@ -256,6 +316,7 @@ impl Transport for MockTransport {
         let answer = state.script.pop_front().unwrap_or(Ok(numbered));
         state.delivered.extend(answer.is_ok().then(|| part.clone()));
         state.tries.push(part);
+        self.link.lock().tries += 1;
         self.shared.delivered.notify_waiters();
         let latency = state.latency;
         Box::pin(async move {
@@ -277,7 +338,7 @@ impl Transport for MockTransport {
             Presence::Read(_) => Shown::Read,
             _ => Shown::TypingStopped,
         };
-        self.shared.state.lock().shown.push((self.elapsed(), shown));
+        self.link.lock().shown.push((self.elapsed(), shown));
         Box::pin(async { Ok(()) })
     }
 
@@ -299,6 +360,6 @@ impl Transport for MockTransport {
     }
 
     fn stop(&self) -> BoxFuture<'_, ()> {
-        Box::pin(async { self.shared.state.lock().host = None })
+        Box::pin(async { self.link.lock().host = None })
     }
 }

@@ -37,6 +37,16 @@ impl TestBot {
         test
     }
 
+    /// Starts another replica on the same platform. Its builder needs the same store and
+    /// [coordinator](crate::MemoryCoordinator). What its peers say is delivered to it, and the peers of
+    /// either replica hear the replies of both.
+    pub async fn replica<S: Send + Sync + 'static>(&self, builder: Builder<S>) -> Self {
+        Self {
+            script: self.script.clone(),
+            ..Self::start_on(self.transport.replica(), builder).await
+        }
+    }
+
     /// The bot.
     pub fn bot(&self) -> &Bot {
         &self.bot

@@ -32,6 +32,7 @@ pub(crate) fn capabilities() -> Capabilities {
     can.buttons = Some(buttons);
     can.list = Some(list);
     can.typing = Some(Duration::from_secs(3));
+    can.typing_is_local = true;
     can
 }
 

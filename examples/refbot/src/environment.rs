@@ -53,6 +53,9 @@ pub(crate) fn config() -> Outcome<Config> {
     if let Some(cap) = millis("MAX_WAIT_MS")? {
         config = config.max_wait(cap);
     }
+    if let Some(lease) = millis("LEASE_MS")? {
+        config = config.lease(lease);
+    }
     Ok(config)
 }
 

@@ -64,6 +64,7 @@ impl Bot {
             Ok(listener) => listener,
             Err(error) => {
                 engine.disconnect().await;
+                engine.leave_cluster().await;
                 return Err(error);
             }
         };
@@ -82,7 +83,7 @@ impl Bot {
     /// Closes intake, gives running turns [time](crate::Config::stop_grace) to finish, and stops
     /// the transports. The bot can then start again.
     ///
-    /// Unread messages and queued sends wait in a durable store. With the memory store they are
+    /// Unread messages and queued sends wait in a durable store, or go to other replicas. With the memory store they are
     /// answered and sent first. Once begun, the stop goes on even if this future is dropped.
     pub async fn stop(&self) {
         self.shut_down(true).await;
@@ -109,6 +110,9 @@ impl Bot {
             bot.0.engine.store(None);
             engine.halt().await;
             engine.disconnect().await;
+            if is_graceful {
+                engine.leave_cluster().await;
+            }
             if let Some(server) = server.take() {
                 server.close().await;
             }
@@ -124,10 +128,11 @@ impl Bot {
         }
     }
 
-    /// Whether the bot is taking events and its store answers. This is what `/readyz` reports.
+    /// Whether the bot is taking events, its store answers, and it has its lease if it needs one. This
+    /// is what `/readyz` reports.
     pub async fn is_ready(&self) -> bool {
         let store_answers = timeout(READY_TIMEOUT, read::record(&*self.0.store, format_key()));
-        self.engine().is_some_and(|engine| engine.is_running())
+        self.engine().is_some_and(|engine| engine.is_running() && engine.has_lease())
             && matches!(store_answers.await, Ok(Ok(_)))
     }
 }

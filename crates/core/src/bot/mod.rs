@@ -16,7 +16,10 @@ use std::{fmt, net::SocketAddr, sync::Arc};
 pub use access::Subject;
 use arc_swap::{ArcSwap, ArcSwapOption};
 use botmesh_internal::clock::Clock;
-use botmesh_spi::{Entry, Timestamp, Transport, store::Store};
+use botmesh_spi::{
+    Entry, Timestamp, Transport,
+    store::{Coordinator, Store},
+};
 pub use broadcast::{Broadcast, BroadcastProgress};
 pub use dead_letters::{DeadLetter, DeadLetterId, DeadLetterKind};
 pub use handoff::{HandedOff, Handoff};
@@ -47,6 +50,7 @@ pub struct Bot(pub(crate) Arc<Shared>);
 /// What lasts across stops and starts.
 pub(crate) struct Shared {
     pub(crate) store: Box<dyn Store>,
+    pub(crate) coordinator: Option<Arc<dyn Coordinator>>,
     pub(crate) settings: Settings,
     pub(crate) clock: Clock,
     pub(crate) transports: Vec<Arc<dyn Transport>>,
@@ -78,12 +82,13 @@ impl Bot {
         endpoints: Endpoints,
         additions: Additions,
     ) -> Result<Self, BuildError> {
-        let ForBot { store, clock, transports, .. } = base;
+        let ForBot { store, coordinator, clock, transports, .. } = base;
         let wiring = ArcSwap::from_pointee(Wiring::new(&additions, &settings)?);
         let (rewired, access, turnstile, engine, server, address, is_up) = Default::default();
         let (additions, metrics) = (additions.into(), Metrics::new());
         Ok(Self(Arc::new(Shared {
             store,
+            coordinator,
             settings,
             clock,
             transports,

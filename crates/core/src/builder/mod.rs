@@ -12,7 +12,10 @@ use std::{
 };
 
 use botmesh_internal::{clock::Clock, translate::Translations};
-use botmesh_spi::{Timestamp, Transport, store::Store};
+use botmesh_spi::{
+    Timestamp, Transport,
+    store::{Coordinator, Store},
+};
 
 use crate::{
     Bot, BuildError, Config, Error, Plugin,
@@ -40,6 +43,7 @@ pub type Setup = Builder<(), ForPlugin>;
 #[expect(missing_debug_implementations, reason = "it cannot be named outside this crate")]
 pub struct ForBot {
     pub(crate) store: Box<dyn Store>,
+    pub(crate) coordinator: Option<Arc<dyn Coordinator>>,
     pub(crate) clock: Clock,
     pub(crate) transports: Vec<Arc<dyn Transport>>,
     config: Config,
@@ -51,7 +55,13 @@ pub struct ForPlugin;
 impl Builder {
     pub(crate) fn new(store: Box<dyn Store>) -> Self {
         let (config, transports, additions, state) = Default::default();
-        let purpose = ForBot { store, clock: Clock::system(), transports, config };
+        let purpose = ForBot {
+            coordinator: store.coordinator(),
+            store,
+            clock: Clock::system(),
+            transports,
+            config,
+        };
         Self { additions, state, purpose }
     }
 
@@ -88,7 +98,15 @@ impl<S> Builder<S> {
         self
     }
 
-    /// Sets what the bot's clock reads at this moment, for tests. It then moves with tokio's.
+    /// Coordinates replicas through this, in place of the store's own coordinator. All the replicas of a
+    /// bot have to use the same one.
+    pub fn coordinator(mut self, coordinator: impl Coordinator) -> Self {
+        self.purpose.coordinator = Some(Arc::new(coordinator));
+        self
+    }
+
+    /// Sets what the bot's clock reads at this moment, for tests. It then moves with tokio's. A bot
+    /// that has a coordinator takes its time from that.
     pub fn clock_at(mut self, now: Timestamp) -> Self {
         self.purpose.clock = Clock::starting_at(now);
         self

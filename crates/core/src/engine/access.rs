@@ -5,9 +5,9 @@ use botmesh_spi::{
     store::{Batch, Body, Key, Kind, Record, Store, StoreError},
 };
 use foldhash::HashSet;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
-use super::read;
+use super::{Engine, read};
 
 /// The number is stored, as the `seq` of the list's records.
 #[derive(Clone, Copy)]
@@ -20,9 +20,32 @@ pub(crate) enum List {
     AllowListOn = 4,
 }
 
+/// A record that changes whenever the lists do, by which other replicas notice.
+pub(super) fn version_key() -> Key {
+    Key::named(&Id::EMPTY, Kind::Setting, "access")
+}
+
+impl Engine {
+    /// Reads the lists again if another replica has changed them, and returns whether one had.
+    pub(super) async fn refresh_access(&self) -> Result<bool, StoreError> {
+        if self.cluster.is_none() {
+            return Ok(false);
+        }
+        let (access, store) = (&self.bot.0.access, self.store());
+        let known = access.version();
+        let has_changed = read::record(store, version_key()).await?.map(|it| it.version) != known;
+        if has_changed {
+            access.load(store).await?;
+        }
+        Ok(has_changed)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct AccessLists {
     lists: RwLock<[HashSet<Id>; 5]>,
+    /// The version of the record at [`version_key`] when the lists were read.
+    version: Mutex<Option<u64>>,
     /// Keeps memory and the store in the same order.
     changing: tokio::sync::Mutex<()>,
 }
@@ -30,6 +53,10 @@ pub(crate) struct AccessLists {
 impl AccessLists {
     pub(crate) async fn load(&self, store: &dyn Store) -> Result<(), StoreError> {
         let _changing = self.changing.lock().await;
+        let version = read::record(store, version_key()).await?.map(|record| record.version);
+        if version.is_some() && version == self.version() {
+            return Ok(());
+        }
         let mut lists = <[HashSet<Id>; 5]>::default();
         for Record { key, .. } in read::all(store, &Id::EMPTY, Kind::Access).await? {
             if let Some(list) = lists.get_mut(key.seq as usize) {
@@ -37,7 +64,12 @@ impl AccessLists {
             }
         }
         *self.lists.write() = lists;
+        *self.version.lock() = version;
         Ok(())
+    }
+
+    pub(super) fn version(&self) -> Option<u64> {
+        *self.version.lock()
     }
 
     pub(crate) async fn set(
@@ -55,6 +87,7 @@ impl AccessLists {
             true => batch.put(Record::new(key, Body::new(true))),
             false => batch.delete(key),
         };
+        batch.put(Record::new(version_key(), Body::new(true)).version(read::random_version()));
         let _unconditional = store.write(batch).await?;
         let list = &mut self.lists.write()[list as usize];
         let _ = if is_on_it { list.insert(name) } else { list.remove(&name) };

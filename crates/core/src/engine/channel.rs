@@ -5,11 +5,14 @@ use std::sync::Arc;
 use botmesh_internal::turns::Window;
 use botmesh_spi::{self as spi, Capabilities, Host, Id, Presence, Rates, Transport};
 
-use super::{Engine, host::EngineHost, outbox::Gate};
+use super::{Engine, cluster::Notice, host::EngineHost, outbox::Gate};
 use crate::{BuildError, Error, metrics::Counters};
 
 pub(crate) struct Channel {
     pub(crate) name: Id,
+    /// Its place among the bot's transports.
+    pub(super) index: usize,
+    pub(super) is_exclusive: bool,
     pub(crate) transport: Arc<dyn Transport>,
     pub(crate) host: Arc<dyn Host>,
     pub(super) capabilities: Capabilities,
@@ -41,8 +44,17 @@ impl Engine {
             .map_err(|error| Error::Transport { transport: name.clone(), error })?;
 
         let (window, counters) = (shared.settings.window(&name), shared.metrics.of(&name));
-        let channel =
-            Arc::new(Channel { name, transport, host, capabilities, window, counters, first_menu });
+        let channel = Arc::new(Channel {
+            name,
+            index,
+            is_exclusive: transport.is_exclusive(),
+            transport,
+            host,
+            capabilities,
+            window,
+            counters,
+            first_menu,
+        });
         self.channels.push((channel.clone(), Default::default()));
         for spi::Account { id, handle, .. } in accounts {
             let name = &channel.name;
@@ -84,8 +96,17 @@ impl Account {
         }
     }
 
-    /// Shows typing or a read mark if the channel can. This is never worth failing over.
-    pub(super) async fn presence(&self, address: &str, presence: Presence<'_>) {
+    /// Shows typing or a read mark if the channel can, on whichever replica the user may see it.
+    pub(super) async fn presence(&self, engine: &Engine, address: &str, presence: Presence<'_>) {
+        if self.channel.capabilities.typing_is_local && !matches!(presence, Presence::Read(_)) {
+            let is_typing = presence != Presence::TypingStopped;
+            engine.tell(|| Notice::BotTyping(crate::ChatKey(self.owner(address)), is_typing));
+        }
+        self.show(address, presence).await;
+    }
+
+    /// The same in this process alone. It is never worth failing over.
+    pub(super) async fn show(&self, address: &str, presence: Presence<'_>) {
         let Channel { transport, capabilities, counters, .. } = &*self.channel;
         let supported = match presence {
             Presence::Read(_) => capabilities.read_marks,

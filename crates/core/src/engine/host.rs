@@ -10,7 +10,9 @@ use botmesh_spi::{
 use bytes::Bytes;
 
 use super::{
-    Engine, read,
+    Engine,
+    chat::Freshness,
+    read,
     transcript::{self, Page},
 };
 use crate::{Bot, ChatKey, Error};
@@ -150,7 +152,8 @@ impl Host for EngineHost {
             let engine = self.engine()?;
             let account = engine.account(self.name(), account).ok_or(HostError::Stopping)?;
             loop {
-                let chat = engine.locate(account, chat).await.map_err(logged)?.chat;
+                let chat =
+                    engine.locate(account, chat, Freshness::Assumed).await.map_err(logged)?.chat;
                 let changed = chat.changed.notified();
                 if !engine.is_running() {
                     return Err(HostError::Stopping);
@@ -161,7 +164,7 @@ impl Host for EngineHost {
                 if !entries.is_empty() {
                     return Ok(entries);
                 }
-                changed.await;
+                chat.wait_for(changed).await;
             }
         })
     }

@@ -4,12 +4,14 @@
 //! that runs its [`turn`]s, and a courier that empties its [`outbox`]. All three change the chat
 //! the same way, by a batch that is conditional on the version of its head. The [`sweeper`] finds
 //! work that nothing in this process knows of, and work whose time is near, such as [`jobs`].
+//! With a coordinator, the bot is one replica of a [`cluster`].
 
 mod access;
 pub(crate) mod broadcast;
 mod calls;
 mod channel;
 mod chat;
+mod cluster;
 pub(crate) mod dead_letters;
 mod host;
 mod intake;
@@ -28,14 +30,19 @@ pub(crate) mod values;
 
 use std::sync::{
     Arc,
-    atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::SeqCst},
+    atomic::{
+        AtomicU8, AtomicU64, AtomicUsize,
+        Ordering::{Relaxed, SeqCst},
+    },
 };
 
 pub(crate) use access::{AccessLists, List};
 use botmesh_spi::{Id, Timestamp, store::Store};
 pub(crate) use channel::{Account, Channel};
 use chat::{Chat, Chats};
+use cluster::{Cluster, Tenure};
 use foldhash::HashMap;
+use futures_util::future::OptionFuture;
 use intake::EchoFilter;
 use jobs::Jobs;
 pub(crate) use outbox::queue_outside_turn;
@@ -53,6 +60,7 @@ pub(crate) struct Engine {
     /// Each transport with its accounts, in the order in which they were added to the builder.
     channels: Vec<(Arc<Channel>, Accounts)>,
     chats: Chats,
+    cluster: Option<Cluster>,
     jobs: Jobs,
     phase: AtomicU8,
     /// Tells transports and the sweeper to stop.
@@ -66,8 +74,8 @@ pub(crate) struct Engine {
     turn_slots: Semaphore,
     /// Held by the one turn that is running after having been through two crashes.
     quarantine: Semaphore,
-    /// How many messages are unread in all loaded chats.
-    backlog: AtomicUsize,
+    /// How many messages are unread in all the chats that it holds.
+    backlog: Arc<AtomicUsize>,
     /// Counts changes to users' ids, which outdate what chats remember of them.
     relinks: AtomicU64,
     echoes: Option<EchoFilter>,
@@ -82,32 +90,42 @@ enum Phase {
 }
 
 impl Engine {
-    /// Starts the bot's transports. If one fails, the others are stopped again.
+    /// Starts the bot's transports and joins its other replicas. If that fails, what had started is
+    /// stopped again.
     pub(crate) async fn connect(bot: &Bot) -> Result<Arc<Self>, Error> {
         let settings = &bot.0.settings;
+        let halted = CancellationToken::new();
         let mut engine = Self {
             bot: bot.clone(),
             channels: Vec::new(),
-            chats: Chats::default(),
+            chats: Chats::new(Tenure::sole(&halted)),
+            cluster: bot.0.coordinator.clone().map(Cluster::new),
             jobs: Jobs::default(),
             phase: AtomicU8::new(Phase::Running as u8),
             closing: CancellationToken::new(),
             intake: TaskTracker::new(),
             workers: TaskTracker::new(),
-            halted: CancellationToken::new(),
+            halted,
             turn_slots: Semaphore::new(settings.max_running_turns.min(Semaphore::MAX_PERMITS)),
             quarantine: Semaphore::new(1),
-            backlog: AtomicUsize::new(0),
+            backlog: Arc::default(),
             relinks: AtomicU64::new(0),
             echoes: settings.echo_filter.then(|| EchoFilter::new(settings)),
         };
-        for index in 0..bot.0.transports.len() {
-            if let Err(error) = engine.start_channel(index).await {
-                engine.disconnect().await;
-                return Err(error);
-            }
+        let started = engine.start().await;
+        if started.is_err() {
+            engine.disconnect().await;
         }
-        Ok(Arc::new(engine))
+        started.map(|()| Arc::new(engine))
+    }
+
+    async fn start(&mut self) -> Result<(), Error> {
+        for index in 0..self.bot.0.transports.len() {
+            self.start_channel(index).await?;
+        }
+        Ok(OptionFuture::from(self.cluster.as_ref().map(|it| it.join(self)))
+            .await
+            .unwrap_or(Ok(()))?)
     }
 
     /// Begins to receive, and to look for stored work.
@@ -117,13 +135,18 @@ impl Engine {
             self.intake.spawn(self.closing.clone().run_until_cancelled_owned(async move {
                 menus::keep_current(&engine, &listing).await;
             }));
-            let closing = Box::pin(self.closing.clone().cancelled_owned());
+            let engine = self.clone();
             self.intake.spawn(self.halted.clone().run_until_cancelled_owned(async move {
-                channel.transport.receive(&channel.host, closing).await;
+                cluster::receive(&engine, &channel).await;
             }));
         }
         self.intake
             .spawn(self.closing.clone().run_until_cancelled_owned(sweeper::run(self.clone())));
+        let engine = self.clone();
+        // The lease has to last while work winds down, so nothing waits for this.
+        tokio::spawn(self.halted.clone().run_until_cancelled_owned(async move {
+            OptionFuture::from(engine.cluster.as_ref().map(|it| it.run(&engine))).await;
+        }));
     }
 
     /// Closes intake, and waits until the work that has to finish has finished.
@@ -142,7 +165,7 @@ impl Engine {
         self.phase.store(Phase::Halted as u8, SeqCst);
         self.closing.cancel();
         self.halted.cancel();
-        self.chats.all().iter().for_each(|chat| chat.halt());
+        self.end_tenure(&self.tenure());
         self.workers.close();
         self.workers.wait().await;
     }
@@ -166,9 +189,33 @@ impl Engine {
         self.is_in(Phase::Halted)
     }
 
-    /// Whether work that has not begun is left for the next start. A store that forgets has none.
+    /// Whether work that has not begun is left for the next start, or for another replica.
     fn leaves_work(&self) -> bool {
-        self.has_halted() || self.is_in(Phase::Closing) && self.store().is_durable()
+        self.has_halted() || self.is_in(Phase::Closing) && self.can_leave_work()
+    }
+
+    fn can_leave_work(&self) -> bool {
+        self.store().is_durable() || self.cluster.is_some()
+    }
+
+    /// Whether it should take on stored work. What could only wait is better left in the store.
+    fn has_room(&self) -> bool {
+        self.backlog.load(Relaxed) < self.settings().max_backlog
+            && self.turn_slots.available_permits() > 0
+    }
+
+    fn tenure(&self) -> Arc<Tenure> {
+        self.chats.tenure()
+    }
+
+    pub(crate) fn has_lease(&self) -> bool {
+        self.tenure().is_valid()
+    }
+
+    /// Stops all that was being done under a lease, as a crash would.
+    fn end_tenure(&self, tenure: &Tenure) {
+        tenure.ended.cancel();
+        self.chats.all().iter().for_each(|chat| chat.halt());
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -198,6 +245,6 @@ impl Engine {
 
     /// The chat with exactly this key, if one of the transports serves it.
     fn chat(&self, key: &ChatKey) -> Option<Arc<Chat>> {
-        Some(self.chats.get(self.account(key.transport(), key.account())?, key.id()))
+        Some(self.chats.get(self, self.account(key.transport(), key.account())?, key.id()))
     }
 }

@@ -1,21 +1,23 @@
 //! Finds work by its due time, and deletes what has expired.
 //!
 //! A chat that this process changes starts its own workers. This is how it learns of the rest: what
-//! an earlier process left, waits that are about to run out, and writes that landed after their caller had gone.
+//! an earlier process or a dead replica left, waits that are about to run out, writes that landed after
+//! their caller had gone, and whatever a lost notice was about.
 
 use std::{
-    sync::{Arc, Weak, atomic::Ordering::Relaxed},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
-use botmesh_spi::store::{Batch, Due, DueQuery, Kind, StoreError};
+use botmesh_internal::records::Head;
+use botmesh_spi::store::{Batch, Due, DueQuery, Kind, Record, StoreError};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 
 use super::{Engine, read::PAGE};
 use crate::{ChatKey, Error, wiring::Wiring};
 
-const POLL: Duration = Duration::from_secs(1);
+pub(super) const POLL: Duration = Duration::from_secs(1);
 
 /// Work that is due within this long has a task, which keeps its time exactly.
 pub(super) const LOOK_AHEAD: Duration = Duration::from_secs(2);
@@ -27,6 +29,7 @@ pub(super) async fn run(engine: Arc<Engine>) {
     tokio::join!(
         every(POLL, || revive_due_chats(&engine)),
         every(POLL, || watch_due_jobs(&engine, &declared)),
+        every(POLL, || async { Ok(engine.refresh_access().await.map(drop)?) }),
         every(PURGE, || purge(&engine)),
     );
 }
@@ -46,15 +49,12 @@ async fn every<Fut: Future<Output = Result<(), Error>>>(pause: Duration, chore: 
 async fn revive_due_chats(engine: &Arc<Engine>) -> Result<(), Error> {
     let mut query = DueQuery::new(Kind::Chat, engine.now() + LOOK_AHEAD, PAGE);
     let mut outcome = Ok(());
-    // Chats that could only wait for a turn's slot are better left in the store.
-    while engine.backlog.load(Relaxed) < engine.settings().max_backlog
-        && engine.turn_slots.available_permits() > 0
-    {
+    while engine.has_room() {
         let mut page = engine.store().due(&query).await?;
+        let takeable = takeable(engine, &page).await?;
         // One chat that cannot be read does not hold up those behind it.
-        let revived =
-            join_all(page.iter().map(|due| revive(engine, due)).collect::<Vec<_>>()).await;
-        outcome = outcome.and(revived.into_iter().collect());
+        let revived = takeable.into_iter().map(|(due, gone)| revive(engine, due, gone));
+        outcome = outcome.and(join_all(revived.collect::<Vec<_>>()).await.into_iter().collect());
         if page.len() < PAGE {
             break;
         }
@@ -81,11 +81,35 @@ async fn watch_due_jobs(engine: &Arc<Engine>, declared: &Mutex<Weak<Wiring>>) ->
     }
 }
 
-async fn revive(engine: &Arc<Engine>, due: &Due) -> Result<(), StoreError> {
-    match engine.chat(&ChatKey(due.key.owner.clone())) {
-        Some(chat) => chat.revive(engine, due.version).await,
-        // Its transport is not part of the bot now. The work waits until it is.
-        None => Ok(()),
+/// The chats that no other replica is working on, each with its holder if that has gone.
+async fn takeable<'a>(
+    engine: &Engine,
+    page: &'a [Due],
+) -> Result<Vec<(&'a Due, Option<u64>)>, StoreError> {
+    let Some(cluster) = engine.cluster.as_ref().filter(|_| !page.is_empty()) else {
+        return Ok(page.iter().map(|due| (due, None)).collect());
+    };
+    let keys: Vec<_> = page.iter().map(|due| due.key.clone()).collect();
+    let own = engine.tenure().number;
+    let holder =
+        |head: Option<Record>| head?.body.read::<Head>().ok()?.holder.filter(|it| Some(*it) != own);
+    let holders: Vec<_> = engine.store().get(&keys).await?.into_iter().map(holder).collect();
+    let alive =
+        if holders.iter().any(Option::is_some) { cluster.alive(engine).await? } else { Vec::new() };
+    Ok(page
+        .iter()
+        .zip(holders)
+        .filter(|(_, holder)| holder.is_none_or(|it| !alive.contains(&it)))
+        .collect())
+}
+
+async fn revive(engine: &Arc<Engine>, due: &Due, gone: Option<u64>) -> Result<(), StoreError> {
+    // If its transport is not part of the bot now, the work waits until it is.
+    let Some(chat) = engine.chat(&ChatKey(due.key.owner.clone())) else { return Ok(()) };
+    if chat.compare_version(due.version) || gone.is_some() {
+        chat.revive(engine, gone).await
+    } else {
+        Ok(())
     }
 }
 

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
-use botmesh_internal::records::{Cue, Ending, Finished, Sealed};
+use botmesh_internal::records::{Cue, Ending, Finished};
 use botmesh_spi::{
     ChatKind,
     store::{Key, Kind},
 };
 
-use super::{Engine, chat::Committed, intake::seen, read};
+use super::{
+    Engine,
+    chat::{Committed, Locked},
+    intake::seen,
+    read,
+};
 use crate::{ChatKey, Error, Start, Triggered};
 
 /// How many may wait in one chat. They are kept in its head, which every change rewrites.
@@ -20,6 +25,7 @@ pub(crate) async fn queue(
     chat: &ChatKey,
 ) -> Result<Result<(ChatKey, u64), Triggered>, Error> {
     let record = start.record(&engine.bot.wiring())?;
+    engine.refresh_access().await?;
     loop {
         let mut locked = engine.lock(chat).await?;
         let user = start.user.as_ref().map_or_else(|| locked.user(), |user| user.id().into());
@@ -56,18 +62,13 @@ pub(crate) async fn outcome(
     number: u64,
 ) -> Result<Triggered, Error> {
     let chat = engine.chat(key).ok_or_else(|| Error::UnknownAccount(key.clone()))?;
-    loop {
-        let changed = chat.changed.notified();
-        let locked = chat.lock(engine).await?;
-        let is_ours = |turn: &Arc<Sealed>| turn.number == number;
-        if !locked.head().triggers.iter().chain(&locked.head().sealed).any(is_ours) {
-            break;
-        }
-        drop(locked);
-        if engine.has_halted() {
-            return Err(Error::NotRunning);
-        }
-        changed.await;
+    let is_pending = |locked: &Locked<'_>| {
+        locked.head().triggers.iter().chain(&locked.head().sealed).any(|turn| turn.number == number)
+    };
+    // The copy may be from before the trigger.
+    chat.doubt_among_replicas();
+    if !chat.wait_while(engine, is_pending).await? {
+        return Err(Error::NotRunning);
     }
     let turn = read::value(engine.store(), Key::numbered(&key.0, Kind::Turn, number)).await?;
     let (Finished { outcome, detail, .. }, _) = turn.ok_or(Error::TurnOver)?;

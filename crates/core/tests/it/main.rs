@@ -22,6 +22,7 @@ mod mistakes;
 mod plugins;
 mod privacy;
 mod profiles;
+mod replicas;
 mod reply_windows;
 mod retention;
 mod routing;

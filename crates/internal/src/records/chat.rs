@@ -31,6 +31,9 @@ pub struct Head {
     pub title: Option<Id>,
     /// When it was first stored.
     pub created: Timestamp,
+    /// Among replicas, the number of the lease under which one of them has its work.
+    #[serde(skip_serializing_if = "is_default")]
+    pub holder: Option<u64>,
     /// The last sequence number given out.
     pub last_seq: u64,
     /// Whether it has inbox records.

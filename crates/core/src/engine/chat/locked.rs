@@ -8,16 +8,16 @@ use std::{
 
 use botmesh_internal::records::{Head, Queued, Waiting, short_id, stable_hash};
 use botmesh_spi::{
-    BoxFuture, Entry, Id, Inbound, Said, Status, Timestamp,
+    Entry, Id, Inbound, Said, Status, Timestamp,
     store::{Batch, Body, Key, Kind, Record, StoreError, Written},
 };
 use serde::de::DeserializeOwned;
-use tokio::{sync::OwnedMutexGuard, task::AbortHandle};
+use tokio::sync::OwnedMutexGuard;
 
-use super::{Chat, State, Unread, Worker, conversations::Conversations};
+use super::{Chat, State, Unread, conversations::Conversations};
 use crate::{
     Event,
-    engine::{Engine, jobs, outbox, read, sweeper::LOOK_AHEAD, turn},
+    engine::{Engine, jobs, read},
     routing::Reading,
 };
 
@@ -29,6 +29,8 @@ pub(crate) struct Locked<'e> {
     pub(in crate::engine) batch: Batch,
     /// What listeners hear once that has succeeded.
     pub(in crate::engine) news: Vec<Event>,
+    /// Whether that commit leaves the chat's work to another replica.
+    pub(super) is_letting_go: bool,
     /// When the lock was taken.
     pub(in crate::engine) now: Timestamp,
 }
@@ -50,7 +52,15 @@ impl<'e> Locked<'e> {
         chat: Arc<Chat>,
         state: OwnedMutexGuard<State>,
     ) -> Self {
-        Self { engine, chat, state, batch: Batch::default(), news: Vec::new(), now: engine.now() }
+        Self {
+            engine,
+            chat,
+            state,
+            batch: Batch::default(),
+            news: Vec::new(),
+            is_letting_go: false,
+            now: engine.now(),
+        }
     }
 
     /// The store's owner for this chat's records.
@@ -76,26 +86,30 @@ impl<'e> Locked<'e> {
     }
 
     pub(super) async fn refresh(&mut self) -> Result<(), StoreError> {
+        let is_doubted =
+            self.chat.is_doubted.load(Relaxed) && self.chat.is_doubted.swap(false, Relaxed);
         // Boxed, so that this rare and large future is not part of every caller's.
-        if self.is_fresh { Ok(()) } else { Box::pin(self.reload()).await }
+        if self.is_fresh && !is_doubted { Ok(()) } else { Box::pin(self.reload()).await }
     }
 
     async fn reload(&mut self) -> Result<(), StoreError> {
+        let is_unchanged = std::mem::take(&mut self.is_fresh);
         let (store, owner) = (self.engine.store(), self.owner());
         let read_head = || read::record(store, Key::single(owner, Kind::Chat));
         let version = |record: &Option<Record>| record.as_ref().map(|record| record.version);
         let mut record = read_head().await?;
+        if is_unchanged && version(&record) == self.version {
+            (self.is_fresh, self.now) = (true, self.engine.now());
+            return Ok(());
+        }
         let (head, (unread, outbox, conversations)) = loop {
             let head = match &record {
                 Some(record) => record.body.read()?,
                 None => {
                     let kind = self.chat.account.channel.transport.chat_kind(self.chat.key.id());
-                    Head {
-                        kind,
-                        created: self.now,
-                        last_seq: self.erased_through,
-                        ..Head::default()
-                    }
+                    // If it has been erased, whatever is still running may know its old numbers.
+                    let last_seq = self.head().last_seq;
+                    Head { kind, created: self.now, last_seq, ..Head::default() }
                 }
             };
             if !head.has_unread && !head.has_queued && !head.has_conversations {
@@ -112,7 +126,12 @@ impl<'e> Locked<'e> {
 
         let state = &mut *self.state;
         state.doubts.entry(head.stamp).and_modify(|landed| *landed = true);
-        state.inherited_through.get_or_insert(head.last_seq);
+        match self.chat.tenure.number {
+            None => _ = state.inherited_through.get_or_insert(head.last_seq),
+            // A write of ours was turned down, and a try that is under way is someone else's.
+            own if own != head.holder => state.cleared_to_send = None,
+            Some(_) => {}
+        }
         state.people.clear();
         (state.stored.head, state.stored.outbox) = (head, outbox);
         state.stored.conversations = conversations;
@@ -250,11 +269,12 @@ impl<'e> Locked<'e> {
             false => _ = batch.expect(Key::single(self.owner(), Kind::Chat), self.version),
         }
         keys.for_each(|key| _ = batch.delete(key));
-        (self.is_fresh, self.erased_through) = (false, self.head().last_seq);
+        self.is_fresh = false;
         if self.engine.store().write(batch).await? != Written::Applied {
             return Ok(Committed::Stale);
         }
         self.reload().await?;
+        self.tell_replicas();
         // The head's due time was worked out from what has now gone.
         self.is_fresh &= !keeps_head;
         self.commit().await
@@ -283,6 +303,7 @@ impl<'e> Locked<'e> {
         let jobs = jobs::due_in(&batch);
         match chats[0].engine.store().write(batch).await? {
             Written::Applied => {
+                chats.iter().for_each(Self::tell_replicas);
                 chats.iter_mut().for_each(Self::settle);
                 jobs.into_iter().for_each(|due| _ = chats[0].engine.watch_job(due));
                 Ok(Committed::Done)
@@ -295,8 +316,10 @@ impl<'e> Locked<'e> {
 
     fn add_head(&mut self, batch: &mut Batch) {
         let key = Key::single(self.owner(), Kind::Chat);
+        let holder = self.chat.tenure.number.and_then(|_| self.next_holder());
         let state = &mut *self.state;
         let stored = state.edit();
+        stored.head.holder = holder;
         stored.head.has_unread = !stored.inbox.is_empty();
         stored.head.has_queued = !stored.outbox.is_empty();
         stored.head.has_conversations = !stored.conversations.is_empty();
@@ -304,7 +327,9 @@ impl<'e> Locked<'e> {
             stored.head.silenced.clear();
         }
         let body = Body::new(stored.head.clone());
-        let version = state.version.map_or(1, |version| version + 1);
+        // A chat that was erased and begins again must not come to a version that a copy still has.
+        let version =
+            state.version.map_or_else(|| fastrand::u64(1..1 << 40), |version| version + 1);
         state.due = state.next_due(self.now);
         batch.expect(key.clone(), state.version.replace(version));
         batch.put(Record::new(key, body).version(version).due(state.due));
@@ -313,48 +338,14 @@ impl<'e> Locked<'e> {
     /// The copy now equals the store.
     fn settle(&mut self) {
         self.is_fresh = true;
-        let unread = self.inbox().len();
-        let counted = std::mem::replace(&mut self.counted, unread);
-        // Wrapping addition subtracts when the count has fallen.
-        self.engine.backlog.fetch_add(unread.wrapping_sub(counted), Relaxed);
+        let unread = if self.is_ours() { self.inbox().len() } else { 0 };
+        self.backlog.set(unread);
         self.chat.changed.notify_waiters();
         self.start_workers();
         for event in std::mem::take(&mut self.news) {
             self.chat.account.channel.counters.count(&event);
             self.engine.bot.emit(|| event);
         }
-    }
-
-    pub(super) fn start_workers(&self) {
-        let (engine, chat) = (self.engine, &self.chat);
-        let mut workers = chat.workers.lock();
-        if engine.has_halted() {
-            return;
-        }
-        let [lane, courier] = &mut *workers;
-        let is_idle =
-            |worker: &Option<AbortHandle>| worker.as_ref().is_none_or(|it| it.is_finished());
-        // Boxed, as spawning copies a future several times over.
-        let spawn = |work: BoxFuture<'static, ()>| Some(engine.workers.spawn(work).abort_handle());
-        let has_turns = !self.inbox().is_empty() || !self.head().sealed.is_empty();
-        if is_idle(lane) && (has_turns || self.near_alarm().is_some()) {
-            *lane = spawn(Box::pin(turn::lane(engine.clone(), chat.clone())));
-        }
-        if !self.outbox().is_empty() && is_idle(courier) {
-            *courier = spawn(Box::pin(outbox::courier(engine.clone(), chat.clone())));
-        }
-    }
-
-    /// When the next alarm rings, if that is too soon to leave to the sweeper.
-    pub(in crate::engine) fn near_alarm(&self) -> Option<Timestamp> {
-        let (at, _) = self.next_alarm()?;
-        (at <= self.engine.now() + LOOK_AHEAD && self.engine.is_running()).then_some(at)
-    }
-
-    /// A worker calls this as it exits. Doing so under the lock means that new work starts a new
-    /// one.
-    pub(in crate::engine) fn dismiss(self, worker: Worker) {
-        self.chat.workers.lock()[worker as usize] = None;
     }
 }
 

@@ -6,6 +6,7 @@
 mod alarms;
 mod conversations;
 mod handoff;
+mod holding;
 mod locked;
 mod registry;
 mod state;
@@ -23,15 +24,15 @@ use botmesh_spi::{
 pub(super) use handoff::listing;
 pub(super) use locked::Committed;
 pub(crate) use locked::Locked;
-pub(super) use registry::Chats;
+pub(super) use registry::{Chats, Freshness};
 use state::State;
 pub(super) use state::Unread;
 use tokio::{
-    sync::{Mutex, Notify},
+    sync::{Mutex, Notify, futures::Notified},
     task::AbortHandle,
 };
 
-use super::{Account, Engine, outage, outbox::Waiters};
+use super::{Account, Engine, Tenure, outage, outbox::Waiters, sweeper::POLL};
 use crate::ChatKey;
 
 pub(crate) struct Chat {
@@ -39,6 +40,9 @@ pub(crate) struct Chat {
     pub(crate) account: Arc<Account>,
     /// The chat that this one is a thread of.
     pub(super) parent: Option<Arc<Chat>>,
+    pub(super) tenure: Arc<Tenure>,
+    /// Whether the copy has to be checked against the store before it is used again.
+    is_doubted: AtomicBool,
     bucket: parking_lot::Mutex<Bucket>,
     state: Arc<Mutex<State>>,
     /// Fires whenever the state may have changed.
@@ -61,16 +65,25 @@ pub(super) enum Worker {
     Courier,
 }
 
-/// A condition that a change added itself did not hold. This is the kind of its record.
+/// A condition that a change added itself did not hold. This is the kind of its record, or
+/// [`Kind::Chat`] if the chat is no longer this replica's.
 pub(super) struct Conflict(pub(super) Kind);
 
 impl Chat {
-    fn new(key: ChatKey, account: Arc<Account>, parent: Option<Arc<Self>>) -> Self {
+    fn new(
+        engine: &Engine,
+        key: ChatKey,
+        account: Arc<Account>,
+        parent: Option<Arc<Self>>,
+        tenure: Arc<Tenure>,
+    ) -> Self {
         Self {
             key,
-            state: Arc::new(Mutex::new(State::new(account.channel.window))),
+            state: Arc::new(Mutex::new(State::new(account.channel.window, engine.backlog.clone()))),
             account,
             parent,
+            tenure,
+            is_doubted: AtomicBool::new(false),
             bucket: Default::default(),
             changed: Notify::new(),
             waiters: Waiters::default(),
@@ -103,21 +116,59 @@ impl Chat {
         self.patiently(engine, || self.lock(engine)).await
     }
 
-    /// The store says that the chat is due at this version: makes sure that it is being worked on.
-    pub(super) async fn revive(
-        self: &Arc<Self>,
-        engine: &Arc<Engine>,
-        version: u64,
-    ) -> Result<(), StoreError> {
-        let Ok(state) = self.state.clone().try_lock_owned() else { return Ok(()) };
-        let mut locked = Locked::new(engine, self.clone(), state);
-        locked.is_fresh &= locked.version >= Some(version);
-        locked.refresh().await?;
-        locked.start_workers();
-        Ok(())
+    /// Has the next lock check that the copy is current.
+    pub(super) fn doubt(&self) {
+        self.is_doubted.store(true, Relaxed);
     }
 
-    /// Makes a change for a turn or a delivery: exactly once, however long the store is down.
+    /// The same, if there may be other replicas whose notices have not come.
+    pub(super) fn doubt_among_replicas(&self) {
+        if self.tenure.number.is_some() {
+            self.doubt();
+        }
+    }
+
+    /// The store has the chat at this version. Returns false if it is in use at this moment, and so
+    /// needs no reviving.
+    pub(super) fn compare_version(&self, version: u64) -> bool {
+        let own = self.state.try_lock().map(|state| state.version);
+        match own {
+            Ok(own) if own != Some(version) => self.doubt(),
+            Ok(_) => {}
+            Err(_) => self.doubt_among_replicas(),
+        }
+        own.is_ok()
+    }
+
+    /// Waits for a change that was asked for before the chat was last read. Among replicas there may
+    /// be no notice of it, so this also ends at the next poll.
+    pub(super) async fn wait_for(&self, change: Notified<'_>) {
+        match self.tenure.number {
+            None => change.await,
+            Some(_) => tokio::time::timeout(POLL, change).await.unwrap_or_else(|_| self.doubt()),
+        }
+    }
+
+    /// Waits for as long as `test` holds. Returns false if the bot is halted first.
+    pub(super) async fn wait_while(
+        self: &Arc<Self>,
+        engine: &Arc<Engine>,
+        test: impl Fn(&Locked<'_>) -> bool,
+    ) -> Result<bool, StoreError> {
+        loop {
+            let changed = self.changed.notified();
+            if !test(&self.lock(engine).await?) {
+                return Ok(true);
+            }
+            if engine.has_halted() {
+                return Ok(false);
+            }
+            self.wait_for(changed).await;
+        }
+    }
+
+    /// Makes a change for a turn or a delivery: exactly once, however long the store is down, unless
+    /// the chat stops being this replica's.
     ///
     /// `change` runs again whenever its write did not land, so it must act through its argument alone.
     pub(super) async fn record<R>(
@@ -136,6 +187,9 @@ impl Chat {
             }
             if let Some(conflict) = conflict {
                 return Err(conflict);
+            }
+            if !locked.is_ours() {
+                return Err(Conflict(Kind::Chat));
             }
             locked.file_delivered();
             let result = change(&mut locked);

@@ -1,6 +1,12 @@
 //! What is behind a chat's lock.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
 
 use botmesh_internal::{
     records::{Head, Queued},
@@ -30,13 +36,10 @@ pub(crate) struct State {
     /// The head's version, or `None` if the chat is not stored.
     pub(super) version: Option<u64>,
     pub(super) due: Option<Timestamp>,
-    /// What this chat has added to the engine's backlog.
-    pub(super) counted: usize,
-    /// The `last_seq` at which the chat was erased. Whatever is still running may know those numbers.
-    pub(super) erased_through: u64,
+    pub(super) backlog: Share,
     /// The stamps of writes whose answer was lost, and whether each has been seen in the head.
     pub(super) doubts: HashMap<u64, bool>,
-    /// The head's `last_seq` when first read. Older messages were stored by an earlier process.
+    /// The head's `last_seq` when it was taken over from a process that has gone.
     pub(in crate::engine) inherited_through: Option<u64>,
     /// Recent senders, by the id that their events carry.
     pub(in crate::engine) people: HashMap<Id, Known>,
@@ -46,8 +49,27 @@ pub(crate) struct State {
     pub(in crate::engine) is_being_redelivered: bool,
 }
 
+/// What a chat adds to the engine's count of unread messages, for as long as it is loaded.
+pub(super) struct Share {
+    total: Arc<AtomicUsize>,
+    own: usize,
+}
+
+impl Share {
+    pub(super) fn set(&mut self, own: usize) {
+        // Wrapping addition subtracts when the count has fallen.
+        self.total.fetch_add(own.wrapping_sub(std::mem::replace(&mut self.own, own)), Relaxed);
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}
+
 impl State {
-    pub(super) fn new(window: Window) -> Self {
+    pub(super) fn new(window: Window, backlog: Arc<AtomicUsize>) -> Self {
         Self {
             stored: Stored {
                 head: Head::default(),
@@ -58,8 +80,7 @@ impl State {
             is_fresh: false,
             version: None,
             due: None,
-            counted: 0,
-            erased_through: 0,
+            backlog: Share { total: backlog, own: 0 },
             doubts: HashMap::default(),
             inherited_through: None,
             people: HashMap::default(),
@@ -87,6 +108,11 @@ impl State {
 
     pub(in crate::engine) fn conversations(&self) -> &Conversations {
         &self.stored.conversations
+    }
+
+    /// Whether it has anything for a lane or a courier, besides alarms.
+    pub(super) fn has_work(&self) -> bool {
+        !self.inbox().is_empty() || !self.head().sealed.is_empty() || !self.outbox().is_empty()
     }
 
     pub(in crate::engine) fn exists(&self) -> bool {

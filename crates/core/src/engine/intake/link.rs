@@ -17,7 +17,7 @@ use crate::{
     ConversationEnding,
     engine::{
         Account, Engine,
-        chat::{Committed, Locked, Unread},
+        chat::{Committed, Freshness, Locked, Unread},
         read,
     },
 };
@@ -32,7 +32,7 @@ pub(in crate::engine) async fn link_chat(
     loop {
         let mut chats = Vec::new();
         for id in aliases.iter().chain([address]) {
-            chats.push(engine.locate(account, id).await?.chat);
+            chats.push(engine.locate(account, id, Freshness::Assumed).await?.chat);
         }
         // Locks are taken in the order of their keys, so that two links cannot deadlock.
         chats.sort_by(|a, b| a.key.cmp(&b.key));

@@ -19,8 +19,9 @@ pub(super) use link::link_chat;
 pub(super) use people::Known;
 
 use super::{
-    Account, Engine,
-    chat::{Committed, Locked},
+    Account, Engine, access,
+    chat::{Committed, Freshness, Locked},
+    cluster::Notice,
     host::note_record,
     read,
 };
@@ -123,7 +124,10 @@ impl Engine {
         account: &Arc<Account>,
         event: &Event,
     ) -> Result<Option<Result<(), Dropped>>, StoreError> {
-        let mut locked = self.locate(account, &event.chat.id).await?;
+        // A message is always written, unless the access lists keep it out.
+        let is_message = matches!(event.kind, EventKind::Message(_));
+        let freshness = if is_message { Freshness::Assumed } else { Freshness::Checked };
+        let mut locked = self.locate(account, &event.chat.id, freshness).await?;
         if !event.chat.aliases.iter().all(|id| locked.is_called(id)) {
             drop(locked);
             Box::pin(link_chat(self, account, &event.chat.id, &event.chat.aliases)).await?;
@@ -136,10 +140,12 @@ impl Engine {
         if known.as_ref().is_some_and(|known| locked.gather_unread(known)) {
             return Box::pin(locked.commit()).await.map(|_| None);
         }
+        let access_version = self.cluster.as_ref().and_then(|_| self.bot.0.access.version());
         if !locked
             .admits_in(event.chat.kind, known.as_ref().filter(|_| event.origin == Origin::User))
         {
-            return Ok(Some(Err(Dropped::Blocked)));
+            let has_changed = Box::pin(self.refresh_access()).await?;
+            return Ok((!has_changed).then_some(Err(Dropped::Blocked)));
         }
         if matches!(event.kind, EventKind::Call(_)) && locked.is_handed_off() {
             return Ok(Some(Err(Dropped::Handoff)));
@@ -150,6 +156,11 @@ impl Engine {
         }
         locked.is_being_redelivered = false;
 
+        if is_message && self.cluster.is_some() {
+            // Another replica may have blocked them, or linked their ids.
+            locked.batch.expect(access::version_key(), access_version);
+            known.iter().for_each(|known| known.expect_unchanged(account, &mut locked.batch));
+        }
         let mut stored = Admitted::News;
         let mut updated = None;
         match (&event.kind, event.sender.as_ref().zip(known.as_ref())) {
@@ -214,6 +225,9 @@ impl Engine {
             Committed::Conflict(Kind::Seen) => {
                 locked.is_being_redelivered = true;
                 return Ok(Some(Err(Dropped::Duplicate)));
+            }
+            Committed::Conflict(Kind::Setting) => {
+                return Box::pin(self.refresh_access()).await.map(|_| None);
             }
             Committed::Conflict(_) | Committed::Stale => return Ok(None),
         }
@@ -284,7 +298,15 @@ impl Locked<'_> {
     }
 
     fn signal_typing(&mut self, known: &Known, is_typing: bool) {
-        let (sender, now) = (known.id(), self.now);
+        if !self.is_ours() {
+            self.engine
+                .tell(|| Notice::UserTyping(self.chat.key.clone(), known.id().clone(), is_typing));
+        }
+        self.note_typing(known.id(), is_typing);
+    }
+
+    pub(in crate::engine) fn note_typing(&mut self, sender: &Id, is_typing: bool) {
+        let now = self.now;
         match is_typing {
             true => self.signals().typing(sender, now),
             false => self.signals().typing_stopped(sender, now),

@@ -78,6 +78,10 @@ impl Known {
             || sender.is_bot != stored.is_bot
     }
 
+    pub(super) fn expect_unchanged(&self, account: &Account, batch: &mut Batch) {
+        batch.expect(Key::single(&account.owner(self.id()), Kind::Contact), self.version);
+    }
+
     /// Adds to `batch` a change to their record that is conditional on its version.
     pub(in crate::engine) fn change(
         &mut self,

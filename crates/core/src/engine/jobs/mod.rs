@@ -103,15 +103,14 @@ impl Engine {
             return false;
         }
         if due.at <= self.now() + LOOK_AHEAD && self.is_running() && watched.insert(name.clone()) {
-            let engine = self.clone();
-            self.workers.spawn(self.halted.clone().run_until_cancelled_owned(Box::pin(
-                async move {
-                    if let Err(err) = run::when_due(&engine, due).await {
-                        tracing::warn!(%err, "cannot run a job; it stays in the store");
-                    }
-                    engine.jobs.watched.lock().remove(&name);
-                },
-            )));
+            let (engine, ended) = (self.clone(), self.tenure().ended.clone());
+            self.workers.spawn(Box::pin(async move {
+                if let Some(Err(err)) = ended.run_until_cancelled(run::when_due(&engine, due)).await
+                {
+                    tracing::warn!(%err, "cannot run a job; it stays in the store");
+                }
+                engine.jobs.watched.lock().remove(&name);
+            }));
         }
         true
     }

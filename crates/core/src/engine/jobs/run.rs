@@ -19,9 +19,6 @@ use crate::{
     wiring::Wiring,
 };
 
-/// How long after its process has died a run is made again.
-const LEASE: Duration = Duration::from_secs(15);
-
 /// How often a job with no handler here is looked at again. A deploy or a plugin may bring one.
 const ORPHAN_RETRY: Duration = Duration::from_secs(60);
 
@@ -147,14 +144,15 @@ impl Run<'_> {
     }
 
     fn lease(&self, version: u64) -> Batch {
-        let (mut batch, due) = (Batch::default(), Some(self.engine.now() + LEASE));
+        let (mut batch, due) =
+            (Batch::default(), Some(self.engine.now() + self.engine.settings().lease));
         batch.put(record(self.key.clone(), self.job.clone()).version(version).due(due));
         batch
     }
 
     async fn keep_lease(&self) {
         loop {
-            tokio::time::sleep(LEASE / 3).await;
+            tokio::time::sleep(self.engine.settings().lease / 3).await;
             self.write(|| self.lease(self.version)).await;
         }
     }

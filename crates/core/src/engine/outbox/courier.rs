@@ -3,7 +3,7 @@
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use botmesh_internal::records::{Queued, Tries, stable_hash};
-use botmesh_spi::{Envelope, ErrorClass, Id, Sent, Timestamp, TransportError};
+use botmesh_spi::{Envelope, ErrorClass, Id, Rate, Sent, Timestamp, TransportError};
 use futures_util::FutureExt as _;
 use tracing::Instrument as _;
 
@@ -24,6 +24,8 @@ pub(super) struct Parcel<'a> {
     pub(super) is_last: bool,
     pub(super) tries: Tries,
     pub(super) address: Id,
+    /// How fast the bot may send in its chat.
+    pub(super) rate: Option<Rate>,
     chat_created: Timestamp,
 }
 
@@ -32,9 +34,13 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
         let changed = chat.changed.notified();
         let reopened = chat.account.gate.reopened.notified();
         let mut locked = chat.lock_patiently(&engine).await;
+        // Nothing is awaited between this check of the lease and the send.
+        if !locked.is_ours() {
+            return leave(locked).await;
+        }
         let Some((seq, queued)) = locked.outbox().front().cloned() else {
             *chat.delivered.lock() = None;
-            return locked.dismiss(Worker::Courier);
+            return locked.dismiss(Worker::Courier).await;
         };
         if chat.delivered.lock().as_ref().is_some_and(|(delivered, _)| *delivered == seq) {
             drop(locked);
@@ -50,6 +56,7 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
             queued,
             tries: locked.head().tries.clone(),
             address: locked.address(),
+            rate: locked.rate(),
             chat_created: locked.head().created,
         };
         let fate = match parcel.next_step(&mut locked) {
@@ -66,7 +73,7 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
                 if Box::pin(parcel.pace(ready_at, is_probe)).await {
                     continue;
                 }
-                return leave(chat.lock_patiently(&engine).await);
+                return leave(chat.lock_patiently(&engine).await).await;
             }
             Step::Wait(until) => {
                 drop(locked);
@@ -76,16 +83,16 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
                     () = reopened => continue,
                 }
             }
-            Step::Leave => return leave(locked),
+            Step::Leave => return leave(locked).await,
         };
         parcel.settle(fate).await;
     }
 }
 
-/// The next start will deliver what is left.
-fn leave(locked: Locked<'_>) {
+/// The next start, or another replica, will deliver what is left.
+async fn leave(locked: Locked<'_>) {
     locked.chat.waiters.release_all();
-    locked.dismiss(Worker::Courier);
+    locked.dismiss(Worker::Courier).await;
 }
 
 enum Step {
@@ -132,7 +139,7 @@ impl Parcel<'_> {
             Passage::ClosedUntil(until) => Step::Wait(until.min(deadline)),
             _ if leaves && !self.chat.waiters.is_waiting_for(&queued.outbound.key) => Step::Leave,
             _ => Step::Pace {
-                ready_at: self.chat.bucket().reserve(locked.rate(), now),
+                ready_at: self.chat.bucket().reserve(self.rate, now),
                 is_probe: passage == Passage::Probe,
             },
         }

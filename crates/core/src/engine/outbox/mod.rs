@@ -2,6 +2,7 @@
 //! there.
 
 mod courier;
+mod elsewhere;
 mod gate;
 mod obstacle;
 mod pacing;

@@ -25,7 +25,7 @@ impl Parcel<'_> {
         tokio::select! {
             biased;
             () = self.wait_for_turn(chat_ready_at) => {}
-            () = stopping, if engine.store().is_durable() => return false,
+            () = stopping, if engine.can_leave_work() => return false,
         }
         let now = engine.now();
         let is_overdue = now >= self.deadline();
@@ -40,6 +40,8 @@ impl Parcel<'_> {
         let account = &self.chat.account;
         self.act_human().await;
         self.wait_until(chat_ready_at).await;
+        let chat = self.chat.parent.as_ref().unwrap_or(self.chat);
+        self.engine.share_rate(|| chat.key.to_string(), self.rate).await;
         let _in_line = tokio::select! {
             biased;
             () = self.holds_up_a_reply() => None,
@@ -47,6 +49,7 @@ impl Parcel<'_> {
         };
         let rate = account.channel.capabilities.rates.account;
         self.wait_until(account.gate.reserve(rate, self.engine.now())).await;
+        self.engine.share_rate(|| account.owner("").to_string(), rate).await;
     }
 
     /// Resolves once this part, or any behind it in its chat, is not bulk.
@@ -79,7 +82,7 @@ impl Parcel<'_> {
         }
         let characters = outbound.content.text().map_or(0, |text| text.plain.chars().count());
         let typing = KEYSTROKE.saturating_mul(characters.try_into().unwrap_or(u32::MAX));
-        let shown = self.chat.account.presence(&self.address, Presence::Typing(""));
+        let shown = self.chat.account.presence(self.engine, &self.address, Presence::Typing(""));
         tokio::join!(tokio::time::sleep(typing.clamp(min, max)), shown);
     }
 }
@@ -99,11 +102,13 @@ impl Locked<'_> {
         self.cleared_to_send = Some(seq);
     }
 
-    /// Takes the chat's and the account's next turn, if both are now.
+    /// Takes the chat's and the account's next turn, if both are now and no coordinator has a say.
     pub(super) fn take_turn_now(&self) -> bool {
         let (rate, now, account) = (self.rate(), self.now, &self.chat.account);
         let mut bucket = self.chat.bucket();
+        let is_unlimited = rate.is_none() && account.channel.capabilities.rates.account.is_none();
         self.engine.settings().human_delay_max.is_zero()
+            && (self.engine.cluster.is_none() || is_unlimited && self.will_be_ours())
             && bucket.ready_at(rate, now) <= now
             && account.gate.try_reserve(account.channel.capabilities.rates.account, now)
             && bucket.reserve(rate, now) <= now

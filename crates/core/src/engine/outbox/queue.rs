@@ -18,7 +18,7 @@ use crate::{
     ChatKey, Delivery, Draft, SendError,
     engine::{
         Engine,
-        chat::{Chat, Committed, Locked},
+        chat::{Chat, Committed, Freshness, Locked},
         intake::seen,
     },
     wiring::Wiring,
@@ -167,7 +167,7 @@ pub(crate) async fn queue_outside_turn(
     mut draft: Draft,
 ) -> Result<Ticket, SendError> {
     let chat = engine.chat(key).ok_or_else(|| SendError::UnknownAccount(key.clone()))?;
-    let chat = engine.locate(&chat.account, key.id()).await?.chat;
+    let chat = engine.locate(&chat.account, key.id(), Freshness::Assumed).await?.chat;
     let wiring = engine.bot.wiring();
     if draft.phrase.is_some() {
         let language = engine.bot.language_of(&wiring, Some(&chat.key), None, None).await?;
@@ -186,7 +186,8 @@ pub(crate) async fn queue_outside_turn(
         locked.file_delivered();
         let ticket = locked.enqueue(&outgoing);
         match locked.commit().await? {
-            Committed::Done => return Ok(ticket),
+            Committed::Done if locked.is_ours() => return Ok(ticket),
+            Committed::Done => return Ok(locked.ticket_elsewhere(&outgoing.key)),
             Committed::Conflict(_) => return Ok(Ticket::Done(Ok(Delivery::Duplicate))),
             Committed::Stale => {}
         }

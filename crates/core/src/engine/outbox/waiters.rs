@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use botmesh_spi::{Id, TransportError};
+use botmesh_spi::{BoxFuture, Id, TransportError};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
@@ -17,6 +17,8 @@ type Answer = Result<Delivery, SendError>;
 pub(crate) enum Ticket {
     Done(Answer),
     Waiting(oneshot::Receiver<Answer>),
+    /// Another replica delivers it.
+    Elsewhere(BoxFuture<'static, Answer>),
 }
 
 impl Ticket {
@@ -31,6 +33,7 @@ impl Ticket {
         match self {
             Self::Done(answer) => answer,
             Self::Waiting(answer) => answer.await.unwrap_or(Ok(Delivery::Queued)),
+            Self::Elsewhere(answer) => answer.await,
         }
     }
 }

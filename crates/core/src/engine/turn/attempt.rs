@@ -223,7 +223,7 @@ impl Attempt {
     }
 
     pub(crate) async fn presence(&self, presence: Presence<'_>) {
-        self.chat.account.presence(&self.address, presence).await;
+        self.chat.account.presence(&self.engine, &self.address, presence).await;
     }
 
     pub(crate) async fn show_typing(&self) {

@@ -23,8 +23,8 @@ pub(in crate::engine) async fn lane(engine: Arc<Engine>, chat: Arc<Chat>) {
     loop {
         let changed = chat.changed.notified();
         let mut locked = chat.lock_patiently(&engine).await;
-        if engine.leaves_work() {
-            return locked.dismiss(Worker::Lane);
+        if engine.leaves_work() || !locked.is_ours() {
+            return locked.dismiss(Worker::Lane).await;
         }
         // A store that forgets has to answer everything before the bot stops.
         let is_closing = engine.is_in(Phase::Closing);
@@ -54,14 +54,16 @@ pub(in crate::engine) async fn lane(engine: Arc<Engine>, chat: Arc<Chat>) {
                         locked.near_alarm()
                     };
                     let Some(wake_at) = due.into_iter().chain(alarm).min() else {
-                        return locked.dismiss(Worker::Lane);
+                        return locked.dismiss(Worker::Lane).await;
                     };
                     lane.release();
                     lane.speculate(locked, due.unwrap_or(wake_at)).await;
                     tokio::select! {
-                        () = engine.sleep_until(wake_at) => continue,
-                        () = changed => continue,
+                        // Another replica may have stored more, and a turn is best begun with all of it.
+                        () = engine.sleep_until(wake_at) => chat.doubt_among_replicas(),
+                        () = changed => {}
                     }
+                    continue;
                 }
                 Next::Cancel(_) => {
                     drop(locked);

@@ -43,8 +43,9 @@ impl Attempt {
         let change = |locked: &mut Locked<'_>| self.seal_in(locked).map(|()| change(locked));
         match self.chat.record(&self.engine, change).await {
             Ok(Ok(result)) => Ok(Ok(result)),
-            // The sender's record changed, so this may not be their first turn after all.
-            Ok(Err(Superseded)) | Err(Conflict(Kind::Contact)) => {
+            // The sender's record changed, so this may not be their first turn after all; or the chat
+            // is another replica's now.
+            Ok(Err(Superseded)) | Err(Conflict(Kind::Contact | Kind::Chat)) => {
                 self.progress.lock().is_over = true;
                 Err(Superseded)
             }

@@ -1,0 +1,239 @@
+//! What holds whichever replica takes which message, with notices or without.
+
+use botmesh_core::{ErrorClass, EventKind, Job, Message, Refusal, SendError, Timestamp, Triggered};
+use botmesh_spi::Rate;
+use botmesh_testing::Shown;
+
+use super::*;
+
+#[tokio::test(start_paused = true)]
+async fn fragments_on_different_replicas_are_one_turn_whatever_their_clocks_say() {
+    for notices_are_lost in [false, true] {
+        let clock = |index| Timestamp::from_secs([0, 4_000_000_000, 1_000_000_000][index]);
+        let cluster =
+            Cluster::start(3, |bot, index| bot.clock_at(clock(index)).on_message(echo)).await;
+        cluster.lose_notices(notices_are_lost);
+        for (replica, text) in ["a", "b", "c"].into_iter().enumerate() {
+            sleep("1900ms").await;
+            cluster.via(replica).say(text).await;
+        }
+        let last = cluster.elapsed();
+        assert_eq!(cluster.via(0).expect("a\nb\nc").await.at - last, time("2s"));
+        cluster.via(0).expect_silence("1m").await;
+        assert_eq!(cluster.replicas.iter().map(|it| metric(it, "give_ways")).sum::<u64>(), 0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_message_on_another_replica_makes_a_plan_give_way() {
+    for notices_are_lost in [false, true] {
+        let cluster = Cluster::start(2, |bot, _| bot.on_message(slow_echo("500ms"))).await;
+        cluster.lose_notices(notices_are_lost);
+        cluster.via(0).say("a").await;
+        sleep("2400ms").await;
+        cluster.via(1).say("b").await;
+        sleep("10ms").await;
+        assert_eq!(metric(&cluster.replicas[0], "give_ways"), u64::from(!notices_are_lost));
+        cluster.via(0).expect("a\nb").await;
+        cluster.via(0).expect_silence("1m").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_conversation_moves_at_every_step_and_times_out_once() {
+    for notices_are_lost in [false, true] {
+        let build = |bot: Builder, index| {
+            let here = move |what: &str| format!("{what} from {index}");
+            bot.flow(
+                flow("go")
+                    .timeout("1m")
+                    .timeout_text("late")
+                    .ask("a", here("A"))
+                    .ask("b", here("B"))
+                    .ask("c", here("C"))
+                    .ask("d", here("D")),
+            )
+        };
+        let cluster = Cluster::start(3, build).await;
+        cluster.lose_notices(notices_are_lost);
+        for (replica, said, reply) in [
+            (0, "go", "A from 0"),
+            (1, "x", "B from 1"),
+            (2, "x", "C from 2"),
+            (0, "x", "D from 0"),
+        ] {
+            cluster.via(replica).say(said).await;
+            cluster.via(replica).expect(reply).await;
+            sleep("1ms").await;
+        }
+        cluster.via(0).expect("late").await;
+        cluster.via(0).expect_silence("5m").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_redelivery_to_another_replica_is_dropped_and_a_welcome_comes_once() {
+    let cluster = Cluster::start(2, |bot, _| {
+        bot.config(Config::new().group_mode(GroupMode::All))
+            .when(Trigger::welcome(), says("welcome"))
+            .on_message(echo)
+    })
+    .await;
+    let same = || Message::new("same", "hi");
+    let (first, second) = (cluster.via(0), cluster.via(1));
+    tokio::join!(first.send(same()), second.send(same()));
+    cluster.replicas[1].member("g", "u").say("hi").await;
+    sleep("1m").await;
+    let mut texts = cluster.texts();
+    texts.sort();
+    assert_eq!(texts, ["hi", "welcome"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_one_replica_changes_holds_on_another_at_once_without_a_notice() {
+    let cluster = Cluster::start(2, |bot, _| bot.config(at_once()).on_message(echo)).await;
+    cluster.lose_notices(true);
+    let user = cluster.via(1);
+    user.say("seen").await;
+    user.expect("seen").await;
+
+    cluster.bot(0).block(user.user()).await.unwrap();
+    user.say("blocked").await;
+    cluster.bot(0).unblock(user.user()).await.unwrap();
+    user.say("free").await;
+    user.expect("free").await;
+    sleep("1ms").await;
+
+    cluster.bot(0).handoff(&user.chat(), "why").await.unwrap();
+    assert!(cluster.bot(1).resume(&user.chat()).await.unwrap());
+    cluster.bot(0).handoff(&user.chat(), "why").await.unwrap();
+    user.say("held").await;
+    user.expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_delete_on_a_replica_that_has_not_heard_of_the_message_removes_it() {
+    let cluster = Cluster::start(2, |bot, _| bot.on_message(echo)).await;
+    cluster.lose_notices(true);
+    cluster.via(1).say("first").await;
+    cluster.via(1).expect("first").await;
+    sleep("1ms").await;
+    let id = cluster.via(0).say("oops").await;
+    cluster.via(1).signal(EventKind::Delete(id)).await;
+    cluster.via(0).expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn ids_that_one_replica_links_are_one_user_on_another() {
+    let count = async |ctx: Ctx| {
+        Ok(ctx.reply(ctx.profile().update("n", |n: u32| n + 1).await?.to_string()).await?)
+    };
+    let cluster = Cluster::start(2, |bot, _| {
+        bot.config(at_once().group_mode(GroupMode::All)).on_message(count)
+    })
+    .await;
+    cluster.lose_notices(true);
+    let (old, new) = (cluster.replicas[0].user("old"), cluster.replicas[1].member("g", "new"));
+    for (peer, reply) in [(&old, "1"), (&old, "2"), (&new, "1")] {
+        peer.say("x").await;
+        peer.expect(reply).await;
+        sleep("1s").await;
+    }
+    let mut link = old.event(EventKind::Typing);
+    link.sender.as_mut().unwrap().aliases.push("new".into());
+    cluster.replicas[0].transport().admit(vec![link]).await.unwrap();
+    new.say("x").await;
+    new.expect("3").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_send_or_a_trigger_in_a_chat_that_another_replica_holds_gets_its_outcome() {
+    for notices_are_lost in [false, true] {
+        let slow = async |_: Ctx| {
+            sleep("20s").await;
+            Ok(())
+        };
+        let cluster = Cluster::start(2, |bot, _| {
+            bot.config(at_once()).flow(flow("f").say("flow")).on_message(slow)
+        })
+        .await;
+        cluster.lose_notices(notices_are_lost);
+        let (chat, platform) = (cluster.via(0).chat(), cluster.replicas[0].transport());
+        cluster.via(0).say("work").await;
+
+        assert_eq!(
+            cluster.bot(1).send(&chat, "note").await.unwrap(),
+            Delivery::Sent(vec!["out-1".into()])
+        );
+        platform.answer_next(failure(ErrorClass::Permanent(Refusal::Invalid)));
+        assert!(matches!(cluster.bot(1).send(&chat, "bad").await, Err(SendError::Refused { .. })));
+        let ticket = cluster.bot(1).trigger("f", &chat).await.unwrap();
+        assert_eq!(ticket.outcome().await.unwrap(), Triggered::Started);
+        assert_eq!(cluster.texts(), ["note", "flow"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_transport_follows_a_chat_whose_turn_runs_elsewhere() {
+    for (notices_are_lost, within) in [(false, "10ms"), (true, "1s")] {
+        let platform = MockTransport::new().with(|it| it.typing_is_local = true);
+        let cluster =
+            Cluster::start_on(platform, 2, |bot, _| bot.on_message(slow_echo("1300ms"))).await;
+        cluster.lose_notices(notices_are_lost);
+        cluster.via(0).say("hi").await;
+        let watcher = cluster.replicas[1].transport();
+        let rows = watcher.host().unwrap().follow("bot", "u", 1).await.unwrap();
+        assert_eq!(rows[0].text(), "hi");
+        assert!(cluster.elapsed() - watcher.delivered()[0].at <= time(within));
+        assert_eq!(watcher.shown().iter().any(|(_, it)| *it == Shown::Typing), !notices_are_lost);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn typing_on_another_replica_keeps_the_window_open() {
+    let cluster = Cluster::start(2, |bot, _| bot.on_message(echo)).await;
+    cluster.via(0).say("a").await;
+    for _ in 0..3 {
+        sleep("1500ms").await;
+        cluster.via(1).signal(EventKind::Typing).await;
+    }
+    cluster.via(1).say("b").await;
+    cluster.via(0).expect("a\nb").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_platforms_rates_are_shared() {
+    let limited =
+        |change: fn(&mut botmesh_spi::Rates)| MockTransport::new().with(|it| change(&mut it.rates));
+    let by_account = limited(|it| it.account = Some(Rate::new(time("1s"), 2)));
+    let by_chat = limited(|it| it.direct = Some(Rate::new(time("1s"), 2)));
+    for (platform, chats) in [(by_account, ["a", "b", "c", "d", "e", "f"]), (by_chat, ["a"; 6])] {
+        let cluster = Cluster::start_on(platform, 3, |bot, _| bot).await;
+        let began = cluster.elapsed();
+        for (index, chat) in chats.into_iter().enumerate() {
+            cluster.bot(index % 3).send(&cluster.replicas[0].user(chat).chat(), "x").await.unwrap();
+        }
+        let sent = cluster.replicas[0].transport().delivered();
+        assert_eq!(
+            sent.iter().map(|it| (it.at - began).as_secs()).collect::<Vec<_>>(),
+            [0, 0, 1, 2, 3, 4]
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_runs_once_in_the_cluster_however_long_it_takes() {
+    let runs = Log::default();
+    let build = |bot: Builder, _| {
+        let runs = runs.clone();
+        let tick = async move |_: Errand, ()| {
+            runs.push("run");
+            sleep("50s").await;
+            Ok(())
+        };
+        bot.job("tick", tick).schedule(Job::new("tick").every("1m"))
+    };
+    let _cluster = Cluster::start(3, build).await;
+    sleep("5m 30s").await;
+    assert_eq!(runs.lines().len(), 5);
+}

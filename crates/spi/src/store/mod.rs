@@ -7,6 +7,7 @@
 mod batch;
 mod body;
 mod coordinator;
+mod kv;
 mod memory;
 mod record;
 
@@ -15,6 +16,7 @@ use std::{error::Error, sync::Arc};
 pub use batch::{Batch, Change, Condition, Written};
 pub use body::Body;
 pub use coordinator::{Coordinator, MAX_NOTICE_BYTES, Roster};
+pub use kv::{Kv, KvChange, KvPair, KvScan, KvStore, MemoryKv};
 pub use memory::MemoryStore;
 pub use record::{Due, DueQuery, Key, Kind, Record, Scan};
 

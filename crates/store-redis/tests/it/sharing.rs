@@ -1,0 +1,61 @@
+//! Several stores on one server.
+
+use botmesh_spi::{
+    Rate, Timestamp,
+    store::{Batch, DueQuery, Kind, Store, Written},
+};
+use botmesh_store_redis::{ConnectError, RedisOptions, RedisStore};
+use futures_util::future::join_all;
+use test_servers::Server;
+
+use crate::support::{LONG, Listener, head, record, store, version};
+
+#[tokio::test]
+async fn two_stores_that_race_lose_no_update() {
+    let (first, server) = store(&[]).await;
+    let second = RedisStore::connect(&server.url()).await.unwrap();
+    let count = async |store: &RedisStore| {
+        let mut applied = 0;
+        for _ in 0..100 {
+            let old = version(store, head("a")).await.unwrap();
+            let mut batch = Batch::default();
+            batch.expect(head("a"), old).put(record(head("a"), old.unwrap_or(0) + 1));
+            applied += u64::from(store.write(batch).await.unwrap() == Written::Applied);
+        }
+        applied
+    };
+    let applied = join_all([&first, &second, &first, &second].map(count)).await.iter().sum();
+    assert!((100..400).contains(&applied), "{applied}");
+    assert_eq!(version(&second, head("a")).await.unwrap(), Some(applied));
+}
+
+#[tokio::test]
+async fn prefixes_and_databases_keep_bots_apart() {
+    let (server, at) = (Server::redis(&[]), Timestamp::from_millis(1));
+    let mut bots = Vec::new();
+    for (prefix, database) in [("a", 0), ("ab", 0), ("a:owner", 0), ("a", 1)] {
+        let url = format!("{}/{database}", server.url());
+        let options = RedisOptions::new().prefix(prefix);
+        let store = RedisStore::connect_with(&url, options).await.unwrap();
+        bots.push((Listener::start(&store.coordinator().unwrap()).await, store));
+    }
+    for (n, (listener, store)) in (0..).zip(&mut bots) {
+        let (name, coordinator) = (n.to_string(), store.coordinator().unwrap());
+        let mut batch = Batch::default();
+        batch.expect(head("x"), None).put(record(head("x"), n));
+        batch.put(record(head(&name), n).due(Some(at)));
+        assert_eq!(store.write(batch).await.unwrap(), Written::Applied);
+        assert_eq!(store.chats("", 9).await.unwrap(), [&name, "x"]);
+        assert_eq!(store.due(&DueQuery::new(Kind::Chat, at, 9)).await.unwrap().len(), 1);
+
+        assert_eq!(coordinator.join(n, LONG).await.unwrap().alive, [n]);
+        assert!(coordinator.reserve("x", Rate::new(LONG, 1)).await.unwrap().is_zero());
+        coordinator.publish(&name).await.unwrap();
+        assert_eq!(listener.next().await, name);
+    }
+    for prefix in ["", "a/owner/x"] {
+        let options = RedisOptions::new().prefix(prefix);
+        let refused = RedisStore::connect_with(&server.url(), options).await;
+        assert!(matches!(refused, Err(ConnectError::Invalid(_))));
+    }
+}

@@ -6,7 +6,7 @@ use redis::{
     AsyncConnectionConfig, Client, ConnectionAddr, IntoConnectionInfo as _, ProtocolVersion,
     RedisError, TlsCertificates,
     aio::{AsyncPushSender, MultiplexedConnection},
-    io::tcp::TcpSettings,
+    io::tcp::{TcpSettings, socket2::TcpKeepalive},
 };
 use tokio::{sync::Semaphore, time::timeout};
 
@@ -34,7 +34,9 @@ impl Endpoint {
         }
         // Only with this protocol does the redis crate tell us that an idle connection has closed.
         let settings = info.redis_settings().clone().set_protocol(ProtocolVersion::RESP3);
-        let tcp = TcpSettings::default().set_nodelay(true);
+        // Firewalls silently forget a connection that is idle for long.
+        let keepalive = TcpKeepalive::new().with_time(Duration::from_secs(30));
+        let tcp = TcpSettings::default().set_nodelay(true).set_keepalive(keepalive);
         let info = info.set_redis_settings(settings).set_tcp_settings(tcp);
         let client = match options.ca {
             None => Client::open(info),

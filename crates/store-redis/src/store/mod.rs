@@ -2,6 +2,7 @@
 
 mod read;
 mod write;
+mod writers;
 
 use std::{fmt, sync::Arc};
 
@@ -9,6 +10,7 @@ use botmesh_spi::{
     BoxFuture, Id,
     store::{Batch, Coordinator, Due, DueQuery, Key, Record, Scan, Store, StoreError, Written},
 };
+use writers::Writers;
 
 use crate::{
     ConnectError, RedisCoordinator, RedisOptions, endpoint::Endpoint, layout, link::Link,
@@ -36,6 +38,7 @@ use crate::{
 #[derive(Clone)]
 pub struct RedisStore {
     link: Arc<Link>,
+    writers: Arc<Writers>,
     coordinator: Arc<RedisCoordinator>,
 }
 
@@ -56,7 +59,8 @@ impl RedisStore {
         if link.send::<String>(&call, Some(&LAYOUT)).await? != layout::VERSION {
             return Err(ConnectError::Newer);
         }
-        Ok(Self { coordinator: Arc::new(RedisCoordinator::beside(link.clone())), link })
+        let coordinator = Arc::new(RedisCoordinator::beside(link.clone()));
+        Ok(Self { writers: Arc::new(Writers::new(&link)), link, coordinator })
     }
 }
 
@@ -93,7 +97,7 @@ impl Store for RedisStore {
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {
-        Box::pin(write::write(&self.link, batch))
+        Box::pin(async { write::write(&self.writers.pick(), batch).await })
     }
 }
 

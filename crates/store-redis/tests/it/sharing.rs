@@ -8,7 +8,7 @@ use botmesh_store_redis::{ConnectError, RedisOptions, RedisStore};
 use futures_util::future::join_all;
 use test_servers::Server;
 
-use crate::support::{LONG, Listener, head, record, store, version};
+use crate::support::{LONG, Listener, ask, head, put, record, store, version};
 
 #[tokio::test]
 async fn two_stores_that_race_lose_no_update() {
@@ -27,6 +27,18 @@ async fn two_stores_that_race_lose_no_update() {
     let applied = join_all([&first, &second, &first, &second].map(count)).await.iter().sum();
     assert!((100..400).contains(&applied), "{applied}");
     assert_eq!(version(&second, head("a")).await.unwrap(), Some(applied));
+}
+
+#[tokio::test]
+async fn connections_are_added_only_under_load() {
+    let (store, server) = store(&[]).await;
+    let connections = || ask::<String>(&server, &["CLIENT", "LIST"]).matches("resp=3").count();
+    for (writes, expected) in [(10, 1), (500, 8)] {
+        for written in join_all((0..writes).map(|n| put(&store, head("a"), n))).await {
+            assert_eq!(written.unwrap(), Written::Applied);
+        }
+        assert_eq!(connections(), expected);
+    }
 }
 
 #[tokio::test]

@@ -77,6 +77,8 @@ async fn tls_trusts_only_the_given_authority() {
     assert!(untrusted.contains("certificate"), "{untrusted}");
     let options = RedisOptions::new().ca_pem(authority.pem());
     use_every_connection(&RedisStore::connect_with(&url, options.clone()).await.unwrap()).await;
+    ask::<()>(&server, &["CONFIG", "SET", "tls-protocols", "TLSv1.2"]);
+    RedisStore::connect_with(&url, options.clone()).await.unwrap();
     let in_the_clear = RedisStore::connect_with(&server.url(), options).await;
     assert!(matches!(in_the_clear, Err(ConnectError::Invalid(_))), "{in_the_clear:?}");
 }

@@ -88,11 +88,38 @@ impl Server {
 
     /// Stops it as a crash would.
     pub fn crash(&mut self) {
+        self.thaw();
         let Some(mut child) = self.child.take() else { return };
         // Only this signal makes PostgreSQL take its other processes with it.
         let signal = if self.kind == Kind::Postgres { Signal::QUIT } else { Signal::KILL };
-        let pid = Pid::from_child(&child);
-        let _ = (kill_process(pid, signal), kill_process(pid, Signal::CONT), child.wait());
+        let _ = (kill_process(Pid::from_child(&child), signal), child.wait());
+    }
+
+    /// Suspends all its processes, so that its connections stay open and get no answer.
+    #[cfg(target_os = "linux")]
+    pub fn freeze(&self) {
+        self.signal_all(Signal::STOP);
+    }
+
+    /// Lets it go on after being frozen.
+    pub fn thaw(&self) {
+        self.signal_all(Signal::CONT);
+    }
+
+    fn signal_all(&self, signal: Signal) {
+        let Some(child) = &self.child else { return };
+        let _ = kill_process(Pid::from_child(child), signal);
+        // Each of PostgreSQL's processes leads a group of its own, so they have to be found.
+        let parent = child.id().to_string();
+        for process in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
+            let status = std::fs::read_to_string(process.path().join("status")).unwrap_or_default();
+            let field = |name| status.lines().find_map(|line| line.strip_prefix(name));
+            if field("PPid:\t") == Some(&parent)
+                && let Some(pid) = field("Pid:\t").and_then(|id| Pid::from_raw(id.parse().ok()?))
+            {
+                let _ = kill_process(pid, signal);
+            }
+        }
     }
 
     /// Starts it again, with the same data and port.
@@ -127,7 +154,8 @@ impl Server {
             Kind::Postgres => (
                 postgres_program("postgres"),
                 &["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &port],
-                "ready to accept connections",
+                // A standby goes on to say "read-only connections".
+                "ready to accept",
             ),
             Kind::Redis => (
                 "redis-server".into(),

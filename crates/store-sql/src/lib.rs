@@ -1,10 +1,21 @@
-//! SQL stores for botmesh. Turn on the feature of the database that you use: `sqlite`.
+//! SQL stores for botmesh. Turn on the feature of the database that you use: `sqlite` for a bot
+//! that is one process, or `postgres` for one with replicas.
 //!
 //! All records are in one table, `botmesh_records`. The views `botmesh_transcript` and
 //! `botmesh_turns` are there for people to query.
-#![cfg(feature = "sqlite")]
+#![cfg(any(feature = "postgres", feature = "sqlite"))]
 
-mod group;
+mod encoded;
+mod open;
+#[cfg(feature = "postgres")]
+mod postgres;
+mod queue;
+#[cfg(feature = "sqlite")]
 mod sqlite;
+mod worker;
 
-pub use sqlite::{OpenError, SqliteStore};
+pub use open::OpenError;
+#[cfg(feature = "postgres")]
+pub use postgres::PostgresStore;
+#[cfg(feature = "sqlite")]
+pub use sqlite::SqliteStore;

@@ -1,8 +1,9 @@
 //! The SQLite store.
 
+mod database;
+mod fold;
 mod open;
 mod queries;
-mod worker;
 
 use std::{fmt, fs::File, path::Path, sync::Arc};
 
@@ -10,11 +11,14 @@ use botmesh_spi::{
     BoxFuture, Id,
     store::{Batch, Due, DueQuery, Key, Record, Scan, Store, StoreError, Written},
 };
-pub use open::OpenError;
-use tokio::sync::{mpsc, oneshot};
-use worker::{Job, Reply};
+use database::Sqlite;
 
-use crate::group::Encoded;
+use crate::{
+    OpenError,
+    encoded::Encoded,
+    queue::Queue,
+    worker::{self, Job},
+};
 
 /// A store in one SQLite file, for a bot that runs as one process.
 ///
@@ -31,7 +35,7 @@ use crate::group::Encoded;
 /// ```
 #[derive(Clone)]
 pub struct SqliteStore {
-    jobs: mpsc::UnboundedSender<Job>,
+    jobs: Queue<Job>,
     /// Held for as long as any clone lives. The system lets go of it if the process dies.
     _lock: Arc<File>,
 }
@@ -44,22 +48,11 @@ impl SqliteStore {
     }
 
     /// As [`open`](Self::open), for one of several bots that share a file. Each sees only the
-    /// records under its own name, which is made of lower-case letters, digits, `-` and `_`.
+    /// records under its own name, which is up to 64 lower-case letters, digits, `-` and `_`.
     pub async fn open_named(path: impl AsRef<Path>, bot: &str) -> Result<Self, OpenError> {
         let (connection, lock) = open::open(path.as_ref(), bot).await?;
-        // The engine has one write per chat under way, and bounds its chats with work.
-        let (jobs, queue) = mpsc::unbounded_channel();
-        tokio::spawn(worker::run(connection, bot.to_owned(), queue));
+        let jobs = worker::spawn(Sqlite { connection, bot: bot.to_owned() });
         Ok(Self { jobs, _lock: Arc::new(lock) })
-    }
-
-    async fn ask<T>(&self, job: impl FnOnce(Reply<T>) -> Job) -> Result<T, StoreError> {
-        let (reply, answer) = oneshot::channel();
-        // If the worker is gone, the job is dropped with its reply.
-        let _ = self.jobs.send(job(reply));
-        answer
-            .await
-            .map_err(|_| StoreError::new("the runtime that opened the store has shut down"))?
     }
 }
 
@@ -72,15 +65,15 @@ impl Store for SqliteStore {
         &'a self,
         keys: &'a [Key],
     ) -> BoxFuture<'a, Result<Vec<Option<Record>>, StoreError>> {
-        Box::pin(self.ask(|reply| Job::Get(keys.to_vec(), reply)))
+        Box::pin(self.jobs.ask(|reply| Job::Get(keys.to_vec(), reply)))
     }
 
     fn scan<'a>(&'a self, scan: &'a Scan) -> BoxFuture<'a, Result<Vec<Record>, StoreError>> {
-        Box::pin(self.ask(|reply| Job::Scan(scan.clone(), reply)))
+        Box::pin(self.jobs.ask(|reply| Job::Scan(scan.clone(), reply)))
     }
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
-        Box::pin(self.ask(|reply| Job::Due(query.clone(), reply)))
+        Box::pin(self.jobs.ask(|reply| Job::Due(query.clone(), reply)))
     }
 
     fn chats<'a>(
@@ -88,13 +81,13 @@ impl Store for SqliteStore {
         after: &'a str,
         limit: usize,
     ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>> {
-        Box::pin(self.ask(move |reply| Job::Chats(after.into(), limit, reply)))
+        Box::pin(self.jobs.ask(move |reply| Job::Chats(after.into(), limit, reply)))
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {
         Box::pin(async {
             let batch = Encoded::new(batch)?;
-            self.ask(|reply| Job::Write(batch, reply)).await
+            self.jobs.ask(|reply| Job::Write(batch, reply)).await
         })
     }
 }

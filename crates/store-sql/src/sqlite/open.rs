@@ -1,7 +1,6 @@
 //! Creating, locking and migrating the file.
 
 use std::{
-    error::Error,
     fs::{File, TryLockError},
     io,
     path::{Path, PathBuf},
@@ -13,40 +12,14 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
 };
 
-/// The version, name and text of each migration. One that has been released never changes.
-const MIGRATIONS: [(i64, &str, &str); 1] =
+use crate::open::{self, OpenError, check_name};
+
+const MIGRATIONS: [open::Migration; 1] =
     [(1, "records", include_str!("../../migrations/sqlite/1_records.sql"))];
 
-/// Why a SQLite store could not be opened.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum OpenError {
-    /// Another process, or another store in this one, has the file open under the same name.
-    #[error("another bot is using {}: a SQLite file serves one process", .0.display())]
-    InUse(PathBuf),
-    /// A later version of botmesh has migrated the file.
-    #[error("{} was written by a later version of botmesh: upgrade botmesh", .0.display())]
-    Newer(PathBuf),
-    /// The bot's name is not allowed.
-    #[error("a bot's name is made of lower-case letters, digits, `-` and `_`, not {0:?}")]
-    Name(String),
-    /// The file could not be created, read or migrated.
-    #[error("cannot open {}: {cause}", path.display())]
-    #[non_exhaustive]
-    Unusable {
-        /// The file.
-        path: PathBuf,
-        /// What the system or SQLite said.
-        cause: Box<dyn Error + Send + Sync>,
-    },
-}
-
 pub(super) async fn open(path: &Path, bot: &str) -> Result<(SqliteConnection, File), OpenError> {
-    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c);
-    if bot.is_empty() || !bot.chars().all(is_allowed) {
-        return Err(OpenError::Name(bot.to_owned()));
-    }
-    let unusable = |cause| OpenError::Unusable { path: path.to_owned(), cause };
+    check_name(bot)?;
+    let unusable = |cause| OpenError::Unusable { database: path.display().to_string(), cause };
 
     let file = create(path).map_err(|error| unusable(error.into()))?;
     // SQLite takes its own locks on the file itself, so ours need files beside it.
@@ -80,7 +53,7 @@ pub(super) async fn open(path: &Path, bot: &str) -> Result<(SqliteConnection, Fi
         .disable_statement_logging();
     let mut connection = options.connect().await.map_err(|error| unusable(error.into()))?;
     migrator().run_direct(None, &mut connection, false).await.map_err(|error| match error {
-        MigrateError::VersionMissing(_) => OpenError::Newer(path.to_owned()),
+        MigrateError::VersionMissing(_) => OpenError::Newer(path.display().to_string()),
         error => unusable(error.into()),
     })?;
     Ok((connection, lock))
@@ -102,7 +75,7 @@ fn create(path: &Path) -> io::Result<PathBuf> {
 }
 
 fn migrator() -> Migrator {
-    let migration = |(version, name, sql): (i64, &'static str, &'static str)| {
+    let migration = |(version, name, sql): open::Migration| {
         Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
     };
     let mut migrator = Migrator::with_migrations(MIGRATIONS.map(migration).into());

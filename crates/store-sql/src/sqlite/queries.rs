@@ -12,7 +12,7 @@ use sqlx::{
     sqlite::{SqliteArguments, SqliteRow},
 };
 
-use crate::group::Row;
+use crate::encoded::{Row, limit};
 
 type Query<'q> = sqlx::query::Query<'q, Sqlite, SqliteArguments>;
 
@@ -112,10 +112,6 @@ fn record(row: &SqliteRow, key: Key) -> sqlx::Result<Record> {
     Ok(Record::new(key, Body::from_json(text(row, "body")?))
         .version(number(row, "version")?)
         .due(due))
-}
-
-fn limit(limit: usize) -> i64 {
-    limit.try_into().unwrap_or(i64::MAX)
 }
 
 pub(super) async fn get(

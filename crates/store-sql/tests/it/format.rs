@@ -56,7 +56,7 @@ pub(crate) async fn until(done: impl AsyncFn() -> bool) {
 }
 
 /// Stores one of every kind of record, and then crashes.
-async fn leave_unfinished_work(path: &Path) {
+pub(crate) async fn leave_unfinished_work(path: &Path) {
     let (stuck, mut is_stuck) = mpsc::unbounded_channel();
     let test = start(path, THEN, Some(stuck)).await;
     let (bot, platform) = (test.bot(), test.transport());

@@ -1,8 +1,10 @@
-//! The SQLite store, on real files.
+//! The stores, on real files and real servers.
 
 mod file;
 mod format;
 mod format_waiting;
+#[cfg(unix)]
+mod postgres;
 
 mod conformance {
     use botmesh_store_sql::SqliteStore;

@@ -1,0 +1,171 @@
+-- Text cannot hold NUL, so in `owner` and `name` U+0000 is U+0001 U+0001, and U+0001 is U+0001 U+0002.
+-- An index cannot hold a very long key, so what does not fit is in `rest`, which is otherwise empty.
+CREATE TABLE botmesh_records (
+    seq     bigint NOT NULL,
+    version bigint NOT NULL,
+    due     bigint,                      -- milliseconds since the Unix epoch
+    bot     text   COLLATE "C" NOT NULL,
+    kind    text   COLLATE "C" NOT NULL,
+    owner   text   COLLATE "C" NOT NULL, -- transport/account/id of a chat or a user; empty for the bot itself
+    name    text   COLLATE "C" NOT NULL,
+    rest    bytea  NOT NULL,
+    digest  bytea  NOT NULL,             -- of `rest`
+    body    text   NOT NULL,             -- JSON, but not always JSON that jsonb accepts
+    PRIMARY KEY (bot, kind, owner, seq, name, digest)
+-- Inboxes and outboxes churn at a rate that has nothing to do with how long the transcripts are.
+) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 5000);
+
+CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
+WHERE due IS NOT NULL;
+
+-- Text and bytes come to the functions below in base64.
+CREATE FUNCTION botmesh_bytes(encoded text) RETURNS bytea LANGUAGE sql IMMUTABLE
+AS $$ SELECT decode(encoded, 'base64') $$;
+
+CREATE FUNCTION botmesh_text(encoded text) RETURNS text LANGUAGE sql STABLE
+AS $$ SELECT convert_from(decode(encoded, 'base64'), 'UTF8') $$;
+
+CREATE FUNCTION botmesh_digest(rest bytea) RETURNS bytea LANGUAGE sql IMMUTABLE
+AS $$ SELECT CASE WHEN rest = '' THEN rest ELSE sha256(rest) END $$;
+
+-- The planner puts this into each query that calls it.
+CREATE FUNCTION botmesh_find(_bot text, _kind text, _owner text, _seq bigint, _name text, _rest text)
+RETURNS TABLE (id tid, version bigint, due bigint, body text) LANGUAGE sql STABLE AS $$
+    SELECT r.ctid, r.version, r.due, r.body FROM botmesh_records AS r
+    WHERE (r.bot, r.kind, r.owner, r.seq, r.name, r.digest)
+        = (_bot, _kind, botmesh_text(_owner), _seq, botmesh_text(_name), botmesh_digest(botmesh_bytes(_rest)))
+    -- This keeps it one probe of the index for each key, whatever the statistics say.
+    LIMIT 1
+$$;
+
+CREATE FUNCTION botmesh_get(
+    _bot text, _kinds text[], _owners text[], _seqs bigint[], _names text[], _rests text[]
+) RETURNS TABLE (item bigint, version bigint, due bigint, body text) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT k.n - 1, r.version, r.due, r.body
+    FROM unnest(_kinds, _owners, _seqs, _names, _rests) WITH ORDINALITY AS k (kind, owner, seq, name, rest, n),
+        botmesh_find(_bot, k.kind, k.owner, k.seq, k.name, k.rest) AS r;
+END $$;
+
+-- `_shared` is how `rest` begins in all the owner's keys. The page starts beyond the key given.
+CREATE FUNCTION botmesh_scan(
+    _bot text, _kind text, _owner text, _seq bigint, _name text, _rest text,
+    _shared text, _reverse boolean, _limit bigint
+) RETURNS SETOF botmesh_records LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    rest_ bytea := botmesh_bytes(_rest);
+    shared_ bytea := botmesh_bytes(_shared);
+BEGIN
+    _owner := botmesh_text(_owner);
+    _name := botmesh_text(_name);
+    IF _reverse THEN
+        RETURN QUERY SELECT * FROM botmesh_records
+        WHERE (bot, kind, owner) = (_bot, _kind, _owner) AND substr(rest, 1, length(shared_)) = shared_
+            AND (seq, name) <= (_seq, _name) AND (seq, name, rest) < (_seq, _name, rest_)
+        ORDER BY seq DESC, name DESC, rest DESC LIMIT _limit;
+    ELSE
+        RETURN QUERY SELECT * FROM botmesh_records
+        WHERE (bot, kind, owner) = (_bot, _kind, _owner) AND substr(rest, 1, length(shared_)) = shared_
+            AND (seq, name) >= (_seq, _name) AND (seq, name, rest) > (_seq, _name, rest_)
+        ORDER BY seq, name, rest LIMIT _limit;
+    END IF;
+END $$;
+
+CREATE FUNCTION botmesh_due(
+    _bot text, _kind text, _owner text, _seq bigint, _name text, _rest text,
+    _due bigint, _until bigint, _limit bigint
+) RETURNS TABLE (owner text, seq bigint, name text, rest bytea, version bigint, due bigint)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    _owner := botmesh_text(_owner);
+    _name := botmesh_text(_name);
+    RETURN QUERY SELECT r.owner, r.seq, r.name, r.rest, r.version, r.due FROM botmesh_records AS r
+    WHERE (r.bot, r.kind) = (_bot, _kind) AND r.due <= _until
+        AND (r.due, r.owner, r.seq, r.name) >= (_due, _owner, _seq, _name)
+        AND (r.due, r.owner, r.seq, r.name, r.rest) > (_due, _owner, _seq, _name, botmesh_bytes(_rest))
+    ORDER BY r.due, r.owner, r.seq, r.name, r.rest LIMIT _limit;
+END $$;
+
+-- The keys of one kind, across owners, above the key given.
+CREATE FUNCTION botmesh_keys(
+    _bot text, _kind text, _owner text, _seq bigint, _name text, _rest text, _limit bigint
+) RETURNS TABLE (owner text, seq bigint, name text, rest bytea) LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    _owner := botmesh_text(_owner);
+    _name := botmesh_text(_name);
+    RETURN QUERY SELECT r.owner, r.seq, r.name, r.rest FROM botmesh_records AS r
+    WHERE (r.bot, r.kind) = (_bot, _kind) AND r.owner >= _owner
+        AND (r.owner, r.seq, r.name, r.rest) > (_owner, _seq, _name, botmesh_bytes(_rest))
+    ORDER BY r.owner, r.seq, r.name, r.rest LIMIT _limit;
+END $$;
+
+-- Begins a write: takes its locks in the order given, and sees to it that its commit is flushed.
+CREATE FUNCTION botmesh_lock(_locks bigint[], _exclusive boolean[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    -- Every other level flushes, and says something about standbys that is not ours to change.
+    IF current_setting('synchronous_commit') = 'off' THEN
+        PERFORM set_config('synchronous_commit', 'on', true);
+    END IF;
+    PERFORM CASE WHEN exclusive THEN pg_advisory_xact_lock(id) ELSE pg_advisory_xact_lock_shared(id) END
+    FROM unnest(_locks, _exclusive) AS l (id, exclusive);
+END $$;
+
+-- Applies batches that do not depend on each other, under the locks of `botmesh_lock`. The `if_`
+-- arrays are their conditions and the `to_` arrays their changes, where no version is a delete. It
+-- returns the batches that were rejected, each with its first condition that did not hold.
+CREATE FUNCTION botmesh_apply(
+    _bot text,
+    if_kinds text[], if_owners text[], if_seqs bigint[], if_names text[], if_rests text[],
+    if_batches bigint[], if_numbers bigint[], if_versions bigint[],
+    to_kinds text[], to_owners text[], to_seqs bigint[], to_names text[], to_rests text[],
+    to_batches bigint[], to_versions bigint[], to_dues bigint[], to_bodies text[]
+) RETURNS TABLE (rejected bigint, condition bigint) LANGUAGE plpgsql AS $$
+DECLARE
+    skipped bigint[] := '{}';
+BEGIN
+    FOR rejected, condition IN
+        SELECT DISTINCT ON (c.batch) c.batch, c.number
+        FROM unnest(if_kinds, if_owners, if_seqs, if_names, if_rests, if_batches, if_numbers, if_versions)
+            AS c (kind, owner, seq, name, rest, batch, number, version)
+        LEFT JOIN botmesh_find(_bot, c.kind, c.owner, c.seq, c.name, c.rest) AS r ON true
+        WHERE r.version IS DISTINCT FROM c.version
+        ORDER BY c.batch, c.number
+    LOOP
+        skipped := skipped || rejected;
+        RETURN NEXT;
+    END LOOP;
+
+    DELETE FROM botmesh_records WHERE ctid = ANY (ARRAY(
+        SELECT r.id
+        FROM unnest(to_kinds, to_owners, to_seqs, to_names, to_rests, to_batches, to_versions)
+            AS c (kind, owner, seq, name, rest, batch, version),
+            botmesh_find(_bot, c.kind, c.owner, c.seq, c.name, c.rest) AS r
+        WHERE c.version IS NULL AND c.batch <> ALL (skipped)
+    ));
+
+    INSERT INTO botmesh_records (bot, kind, owner, seq, name, rest, digest, version, due, body)
+    SELECT _bot, c.kind, botmesh_text(c.owner), c.seq, botmesh_text(c.name), botmesh_bytes(c.rest),
+        botmesh_digest(botmesh_bytes(c.rest)), c.version, c.due, botmesh_text(c.body)
+    FROM unnest(to_kinds, to_owners, to_seqs, to_names, to_rests, to_batches, to_versions, to_dues, to_bodies)
+        AS c (kind, owner, seq, name, rest, batch, version, due, body)
+    WHERE c.version IS NOT NULL AND c.batch <> ALL (skipped)
+    ON CONFLICT (bot, kind, owner, seq, name, digest)
+    DO UPDATE SET version = excluded.version, due = excluded.due, body = excluded.body;
+END $$;
+
+-- Each is planned once for a session, perhaps while the table is empty, and the plan has to suit
+-- a table of any size. So the index is the only way that the planner is left.
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY '{botmesh_get, botmesh_scan, botmesh_due, botmesh_keys, botmesh_apply}'::text[] LOOP
+        EXECUTE format(
+            'ALTER FUNCTION %I SET plan_cache_mode = force_generic_plan SET jit = off '
+            'SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off '
+            'SET enable_incremental_sort = on',
+            name
+        );
+    END LOOP;
+END $$;

@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_core::prelude::*;
-use botmesh_store_sql::SqliteStore;
+use botmesh_store_redis::RedisStore;
+use botmesh_store_sql::{PostgresStore, SqliteStore};
 use botmesh_telegram::Telegram;
 use botmesh_webchat::WebChat;
 
@@ -33,12 +34,18 @@ pub(crate) fn millis(name: &str) -> Outcome<Option<Duration>> {
 
 pub(crate) async fn store() -> Outcome<Arc<dyn Store>> {
     let store = text("STORE").unwrap_or_default();
-    match store.strip_prefix("sqlite://") {
-        Some(path) => Ok(Arc::new(SqliteStore::open(path).await?)),
-        None if store == "memory" => Ok(Arc::new(MemoryStore::new())),
+    Ok(match store.split_once("://") {
+        Some(("sqlite", path)) => Arc::new(SqliteStore::open(path).await?),
+        Some(("postgres" | "postgresql", _)) => Arc::new(PostgresStore::connect(&store).await?),
+        Some(("redis" | "rediss", _)) => Arc::new(RedisStore::connect(&store).await?),
+        None if store == "memory" => Arc::new(MemoryStore::new()),
         // The value is not repeated, as a URL may hold a password.
-        None => Err("STORE: expected `memory` or `sqlite://PATH`".into()),
-    }
+        _ => {
+            return Err(
+                "STORE: expected `memory`, `sqlite://PATH`, `postgres://…` or `redis://…`".into()
+            );
+        }
+    })
 }
 
 pub(crate) fn config() -> Outcome<Config> {

@@ -18,6 +18,14 @@ CREATE TABLE botmesh_records (
 CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
 WHERE due IS NOT NULL;
 
+-- The default compression takes seconds over a large upload, and other writes wait behind it.
+DO $$
+BEGIN
+    EXECUTE 'ALTER TABLE botmesh_records ALTER body SET COMPRESSION lz4';
+EXCEPTION WHEN syntax_error OR feature_not_supported THEN
+    -- Before version 14, or built without it.
+END $$;
+
 -- Text and bytes come to the functions below in base64.
 CREATE FUNCTION botmesh_bytes(encoded text) RETURNS bytea LANGUAGE sql IMMUTABLE
 AS $$ SELECT decode(encoded, 'base64') $$;

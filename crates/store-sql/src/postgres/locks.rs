@@ -68,3 +68,20 @@ impl Locks {
         script.call("botmesh_lock").array(locks.clone().map(|it| it.0)).array(locks.map(|it| it.1));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use botmesh_spi::store::Kind;
+
+    use super::*;
+
+    #[test]
+    fn the_numbers_never_change() {
+        let locks = Locks::new("default");
+        let of = |owner: &str| locks.of(&Key::named(&owner.into(), Kind::Job, "a"));
+        assert_eq!(
+            [locks.all, of("chat"), of("")],
+            [-1586631960255312049, 7524234576778031655, 625070018407338553]
+        );
+    }
+}

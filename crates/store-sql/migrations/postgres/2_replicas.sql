@@ -23,8 +23,8 @@ DECLARE
     moment timestamptz;
     ends timestamptz;
 BEGIN
-    -- Without the lock, a renewal that is slow to commit could bring back a lease that another
-    -- replica has seen run out. Without the delete, so could a clock that is set back.
+    -- Calls take turns, and a lease is deleted before anyone is told that it is over. So neither a
+    -- renewal that is slow to commit nor a clock that is set back can bring it back.
     PERFORM botmesh_lock(ARRAY[_lock], '{true}');
     moment := clock_timestamp();
     ends := moment + _micros * interval '1 microsecond';

@@ -19,8 +19,10 @@ pages! {
     operating = "docs/operating.md",
     plugins = "docs/plugins.md",
     questions = "docs/questions.md",
+    replicas = "docs/replicas.md",
     routing = "docs/routing.md",
     sending = "docs/sending.md",
+    stores = "docs/stores.md",
     translations = "docs/translations.md",
     turns = "docs/turns.md",
 }

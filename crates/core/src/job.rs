@@ -146,6 +146,7 @@ impl Job {
             is_declared: false,
             user: None,
             language: None,
+            holder: None,
             tries: 0,
         })
     }

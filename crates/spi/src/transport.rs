@@ -44,7 +44,8 @@ pub trait Transport: Send + Sync + 'static {
     ///
     /// Among replicas, every one [starts](Self::start) such a transport, but only an elected one is
     /// asked to [`receive`](Self::receive) and to [`send`](Self::send). If it loses its place, the
-    /// future of `receive` is dropped, and it may be called again later.
+    /// future of `receive` is dropped, and it may be called again later. When it stops, another is
+    /// elected once `receive` has returned, while this one makes its last sends.
     fn is_exclusive(&self) -> bool {
         false
     }

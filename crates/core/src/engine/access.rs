@@ -26,18 +26,15 @@ pub(super) fn version_key() -> Key {
 }
 
 impl Engine {
-    /// Reads the lists again if another replica has changed them, and returns whether one had.
-    pub(super) async fn refresh_access(&self) -> Result<bool, StoreError> {
-        if self.cluster.is_none() {
-            return Ok(false);
-        }
+    /// Reads the lists again if another replica has changed them.
+    pub(super) async fn refresh_access(&self) -> Result<(), StoreError> {
         let (access, store) = (&self.bot.0.access, self.store());
-        let known = access.version();
-        let has_changed = read::record(store, version_key()).await?.map(|it| it.version) != known;
-        if has_changed {
+        if self.cluster.is_some()
+            && read::record(store, version_key()).await?.map(|it| it.version) != access.version()
+        {
             access.load(store).await?;
         }
-        Ok(has_changed)
+        Ok(())
     }
 }
 

@@ -151,18 +151,27 @@ impl Host for EngineHost {
         Box::pin(async move {
             let engine = self.engine()?;
             let account = engine.account(self.name(), account).ok_or(HostError::Stopping)?;
+            let mut scanned = None;
             loop {
-                let chat =
-                    engine.locate(account, chat, Freshness::Assumed).await.map_err(logged)?.chat;
+                let locked =
+                    engine.locate(account, chat, Freshness::Assumed).await.map_err(logged)?;
+                let (chat, last_seq) = (locked.chat.clone(), locked.head().last_seq);
                 let changed = chat.changed.notified();
+                drop(locked);
                 if !engine.is_running() {
                     return Err(HostError::Stopping);
                 }
-                let page =
-                    transcript::page(engine.store(), &chat.key, Page::After(after), FOLLOW_PAGE);
-                let entries = page.await.map_err(logged)?;
-                if !entries.is_empty() {
-                    return Ok(entries);
+                if scanned.replace((chat.key.clone(), last_seq)) != scanned {
+                    let page = transcript::page(
+                        engine.store(),
+                        &chat.key,
+                        Page::After(after),
+                        FOLLOW_PAGE,
+                    );
+                    let entries = page.await.map_err(logged)?;
+                    if !entries.is_empty() {
+                        return Ok(entries);
+                    }
                 }
                 chat.wait_for(changed).await;
             }

@@ -123,7 +123,7 @@ impl Engine {
         for index in 0..self.bot.0.transports.len() {
             self.start_channel(index).await?;
         }
-        Ok(OptionFuture::from(self.cluster.as_ref().map(|it| it.join(self)))
+        Ok(OptionFuture::from(self.cluster.as_ref().map(|it| it.join(self, false)))
             .await
             .unwrap_or(Ok(()))?)
     }

@@ -29,7 +29,6 @@ pub(super) async fn run(engine: Arc<Engine>) {
     tokio::join!(
         every(POLL, || revive_due_chats(&engine)),
         every(POLL, || watch_due_jobs(&engine, &declared)),
-        every(POLL, || async { Ok(engine.refresh_access().await.map(drop)?) }),
         every(PURGE, || purge(&engine)),
     );
 }

@@ -31,6 +31,9 @@ pub struct Job {
     /// That turn's language, if it was detected.
     #[serde(default, skip_serializing_if = "is_default")]
     pub language: Option<Id>,
+    /// Among replicas, the number of the lease under which it is running.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub holder: Option<u64>,
     /// How often this run has been started.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tries: u32,

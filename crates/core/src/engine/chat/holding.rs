@@ -21,7 +21,7 @@ impl Chat {
             let holder = locked.head().holder;
             let is_free = if holder.is_some() { holder == gone } else { locked.has_work() };
             if is_free && locked.lease().is_some() {
-                if holder.is_some() {
+                if holder.is_some() && self.tenure.suspects_a_crash() {
                     locked.inherited_through = Some(locked.head().last_seq);
                 }
                 locked.edit().head.holder = None;
@@ -74,7 +74,7 @@ impl Locked<'_> {
     pub(super) fn start_workers(&self) {
         let (engine, chat) = (self.engine, &self.chat);
         let mut workers = chat.workers.lock();
-        if engine.has_halted() || !self.is_ours() {
+        if engine.has_halted() || !self.is_ours() || self.is_letting_go {
             return;
         }
         let [lane, courier] = &mut *workers;
@@ -105,16 +105,20 @@ impl Locked<'_> {
             workers.iter().all(Option::is_none)
         };
         // A stopping replica lets each chat go as it is done with it, and not with its slowest one.
-        if is_last
-            && self.head().holder.is_some()
-            && self.lease().is_some()
-            && self.is_ours()
-            && !self.engine.is_running()
-        {
-            self.is_letting_go = true;
-            self.edit();
+        if is_last && !self.engine.is_running() {
             // If this fails, the chat goes with the lease.
-            let _ = Box::pin(self.commit()).await;
+            let _ = Box::pin(self.let_go()).await;
         }
+    }
+
+    async fn let_go(&mut self) -> Result<(), StoreError> {
+        self.is_letting_go = true;
+        while self.lease().is_some() && self.head().holder == self.lease() {
+            self.edit();
+            if self.commit().await? != Committed::Done {
+                self.refresh().await?;
+            }
+        }
+        Ok(())
     }
 }

@@ -102,6 +102,7 @@ impl<'e> Locked<'e> {
             (self.is_fresh, self.now) = (true, self.engine.now());
             return Ok(());
         }
+        let mut races = 0;
         let (head, (unread, outbox, conversations)) = loop {
             let head = match &record {
                 Some(record) => record.body.read()?,
@@ -122,6 +123,7 @@ impl<'e> Locked<'e> {
             if version(&earlier) == version(&record) {
                 break (head, queues);
             }
+            count_race(&mut races)?;
         };
 
         let state = &mut *self.state;
@@ -346,6 +348,16 @@ impl<'e> Locked<'e> {
             self.chat.account.channel.counters.count(&event);
             self.engine.bot.emit(|| event);
         }
+    }
+}
+
+/// Counts a race that was lost to another replica. One that keeps losing backs off as in an outage.
+pub(in crate::engine) fn count_race(races: &mut u32) -> Result<(), StoreError> {
+    *races += 1;
+    if *races < 100 {
+        Ok(())
+    } else {
+        Err(StoreError::new("other replicas keep changing the chat"))
     }
 }
 

@@ -22,8 +22,8 @@ use botmesh_spi::{
     store::{Kind, StoreError},
 };
 pub(super) use handoff::listing;
-pub(super) use locked::Committed;
 pub(crate) use locked::Locked;
+pub(super) use locked::{Committed, count_race};
 pub(super) use registry::{Chats, Freshness};
 use state::State;
 pub(super) use state::Unread;

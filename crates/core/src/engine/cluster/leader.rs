@@ -21,24 +21,27 @@ pub(in crate::engine) async fn receive(engine: &Engine, channel: &Channel) {
     let Some(cluster) = engine.cluster.as_ref().filter(|_| channel.is_exclusive) else {
         return receive().await;
     };
-    while let Some(tenure) = engine.closing.run_until_cancelled(win(engine, cluster, channel)).await
-    {
+    let account = engine.channels[channel.index].1.keys().min().unwrap_or(&Id::EMPTY).clone();
+    let key = Key::named(&Id::EMPTY, Kind::Setting, format!("leader:{}/{account}", channel.name));
+    while let Some(tenure) = engine.closing.run_until_cancelled(win(engine, cluster, &key)).await {
         tracing::info!(transport = %channel.name, "this replica now runs the transport");
         tenure.lead(channel);
         let lead = async {
             receive().await;
             engine.closing.cancelled().await;
+            // The next leader need not wait for this one's last turns. If this fails, it has to.
+            let mut resign = Batch::default();
+            resign.expect(key.clone(), tenure.number).delete(key.clone());
+            let _ = engine.store().write(resign).await;
         };
         tenure.ended.run_until_cancelled(lead).await;
     }
 }
 
-async fn win(engine: &Engine, cluster: &Cluster, channel: &Channel) -> Arc<Tenure> {
-    let account = engine.channels[channel.index].1.keys().min().unwrap_or(&Id::EMPTY).clone();
-    let key = Key::named(&Id::EMPTY, Kind::Setting, format!("leader:{}/{account}", channel.name));
+async fn win(engine: &Engine, cluster: &Cluster, key: &Key) -> Arc<Tenure> {
     loop {
         let tenure = engine.tenure();
-        match stand(engine, cluster, &tenure, &key).await {
+        match stand(engine, cluster, &tenure, key).await {
             Ok(true) if tenure.is_valid() => return tenure,
             Ok(_) => {}
             Err(err) => tracing::debug!(%err, "cannot stand for election"),

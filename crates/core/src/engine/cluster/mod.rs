@@ -10,7 +10,13 @@ mod leader;
 mod notices;
 mod tenure;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use botmesh_spi::{
     Rate,
@@ -22,9 +28,9 @@ use notices::Notices;
 pub(super) use tenure::Tenure;
 use tokio::time::Instant;
 
-use super::{Engine, outage, read};
+use super::{Engine, outage, read, sweeper::POLL};
 
-/// How far the bot's clock may be from the coordinator's, besides what a round trip leaves in doubt.
+/// How far the bot's clock may drift from the coordinator's, besides what a round trip leaves in doubt.
 const CLOCK_TOLERANCE: Duration = Duration::from_millis(10);
 
 pub(super) struct Cluster {
@@ -38,12 +44,16 @@ impl Cluster {
     }
 
     /// Begins a new lease, with no chats.
-    pub(super) async fn join(&self, engine: &Engine) -> Result<(), StoreError> {
+    pub(super) async fn join(
+        &self,
+        engine: &Engine,
+        follows_outage: bool,
+    ) -> Result<(), StoreError> {
         let (number, lease, asked) =
             (read::random_version(), engine.settings().lease, Instant::now());
         let roster = self.coordinator.join(number, lease).await?;
-        self.learn(engine, &roster, asked);
-        engine.chats.begin(Tenure::leased(number, asked + lease, engine));
+        self.learn(engine, &roster, asked, Duration::ZERO);
+        engine.chats.begin(Tenure::leased(number, asked + lease, follows_outage, engine));
         engine.tell(|| Notice::Joined);
         Ok(())
     }
@@ -53,7 +63,7 @@ impl Cluster {
         let (number, lease, asked) =
             (tenure.number.unwrap_or_default(), engine.settings().lease, Instant::now());
         let roster = self.coordinator.renew(number, lease).await?;
-        self.learn(engine, &roster, asked);
+        self.learn(engine, &roster, asked, CLOCK_TOLERANCE);
         match roster.alive.contains(&number) {
             true => tenure.extend(asked + lease),
             false => tenure.ended.cancel(),
@@ -67,10 +77,10 @@ impl Cluster {
     }
 
     /// Every replica keeps the coordinator's time, so the times that they store agree.
-    fn learn(&self, engine: &Engine, roster: &Roster, asked: Instant) {
+    fn learn(&self, engine: &Engine, roster: &Roster, asked: Instant, tolerance: Duration) {
         let doubt = asked.elapsed() / 2;
         let (theirs, ours) = (roster.now + doubt, engine.now());
-        if theirs.since(ours).max(ours.since(theirs)) > doubt + CLOCK_TOLERANCE {
+        if theirs.since(ours).max(ours.since(theirs)) > doubt + tolerance {
             engine.bot.0.clock.set(theirs);
         }
         self.notices.set_wanted(roster.alive.len() > 1);
@@ -83,11 +93,13 @@ impl Cluster {
 
     async fn stay(&self, engine: &Engine) {
         loop {
-            let tenure = engine.tenure();
-            tokio::select! {
-                () = tenure.lapse() => {}
-                () = self.keep_renewing(engine, &tenure) => {}
-            }
+            let (tenure, is_renewing) = (engine.tenure(), AtomicBool::new(false));
+            let is_outage = tokio::select! {
+                biased;
+                () = tenure.lapse() => is_renewing.load(Relaxed),
+                () = self.keep_renewing(engine, &tenure, &is_renewing) => unreachable!("it never ends"),
+                () = store_is_lost(engine) => true,
+            };
             if engine.has_halted() {
                 return;
             }
@@ -95,26 +107,40 @@ impl Cluster {
                 "this replica's lease is over: its turns stop, and resume from the store"
             );
             engine.end_tenure(&tenure);
-            outage::patiently("a new lease", || self.join(engine)).await;
-            // The old lease may have been renewed unbeknown to us, and would keep its chats waiting.
-            self.give_up(&tenure).await;
+            let rejoin = || async {
+                // The old lease may still stand, and would keep its chats waiting.
+                self.coordinator.leave(tenure.number.unwrap_or_default()).await?;
+                engine.refresh_access().await?;
+                self.join(engine, is_outage).await
+            };
+            outage::patiently("a new lease", rejoin).await;
         }
     }
 
-    async fn keep_renewing(&self, engine: &Engine, tenure: &Tenure) {
+    async fn keep_renewing(&self, engine: &Engine, tenure: &Tenure, is_renewing: &AtomicBool) {
         let lease = engine.settings().lease;
         loop {
             tokio::time::sleep(lease / 3).await;
+            is_renewing.store(true, Relaxed);
             while let Err(err) = self.renew(engine, tenure).await {
                 tracing::warn!(%err, "cannot renew this replica's lease");
                 tokio::time::sleep(lease / 10).await;
             }
+            is_renewing.store(!tenure.is_valid(), Relaxed);
         }
     }
+}
 
-    async fn give_up(&self, tenure: &Tenure) {
-        if let Err(err) = self.coordinator.leave(tenure.number.unwrap_or_default()).await {
-            tracing::warn!(%err, "cannot give up a lease; it will run out");
+/// Keeps the access lists current, and resolves once the store has failed that for a whole lease. A
+/// replica that can reach only the coordinator must not keep its chats from those that can work.
+async fn store_is_lost(engine: &Engine) {
+    let mut failing_since = None;
+    loop {
+        tokio::time::sleep(POLL).await;
+        let asked = Instant::now();
+        failing_since = engine.refresh_access().await.err().map(|_| failing_since.unwrap_or(asked));
+        if failing_since.is_some_and(|since| since.elapsed() >= engine.settings().lease) {
+            return;
         }
     }
 }
@@ -123,8 +149,10 @@ impl Engine {
     /// Lets other replicas take over at once. Nothing of this one may be running any more.
     pub(crate) async fn leave_cluster(&self) {
         let Some(cluster) = &self.cluster else { return };
-        let tenure = self.tenure();
-        tokio::join!(cluster.notices.flush(&*cluster.coordinator), cluster.give_up(&tenure));
+        let leave = cluster.coordinator.leave(self.tenure().number.unwrap_or_default());
+        if let ((), Err(err)) = tokio::join!(cluster.notices.flush(&*cluster.coordinator), leave) {
+            tracing::warn!(%err, "cannot give up the lease; it will run out");
+        }
     }
 
     /// Tells the other replicas, if there are any.

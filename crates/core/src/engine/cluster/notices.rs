@@ -1,4 +1,4 @@
-//! What replicas tell each other. All but typing would be found by polling too, only later.
+//! What replicas tell each other. Nothing that has to be right depends on it.
 
 use std::{
     sync::{
@@ -9,7 +9,7 @@ use std::{
 };
 
 use botmesh_spi::{
-    Id, Presence,
+    Id, Presence, Timestamp,
     store::{Coordinator, MAX_NOTICE_BYTES},
 };
 use foldhash::HashMap;
@@ -41,6 +41,8 @@ pub(in crate::engine) enum Notice {
     UserTyping(ChatKey, Id, bool),
     /// The bot has begun or stopped typing to this address, whose user may be connected to any replica.
     BotTyping(ChatKey, bool),
+    /// The platform has told this chat's whole account to send nothing until then.
+    SlowDown(ChatKey, Timestamp),
 }
 
 /// Notices on their way out. On the wire they are lines of JSON, below one that names the sender.
@@ -153,7 +155,7 @@ impl Engine {
             Notice::Work(_, None) => self.has_room(),
             Notice::Work(_, holder) => *holder == self.tenure().number,
             Notice::UserTyping(chat, ..) => self.chats.loaded(chat).is_some(),
-            Notice::BotTyping(..) => true,
+            Notice::BotTyping(..) | Notice::SlowDown(..) => true,
         };
         if is_for_us && self.is_running() {
             let engine = self.clone();
@@ -178,6 +180,9 @@ impl Engine {
                 self.account(address.transport(), address.account())?
                     .show(address.id(), presence)
                     .await;
+            }
+            Notice::SlowDown(chat, until) => {
+                self.account(chat.transport(), chat.account())?.gate.close_until(until)
             }
             Notice::Joined | Notice::Idle(_) => {}
         }

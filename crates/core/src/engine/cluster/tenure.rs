@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Channel, Engine};
+use crate::engine::{Channel, Engine, sweeper::POLL};
 
 /// Whatever is done under a lease keeps its tenure, and so is shut out for good once that is over,
 /// even if the replica goes on under a new one.
@@ -16,6 +16,8 @@ pub(in crate::engine) struct Tenure {
     /// Counted from before the coordinator was asked, so it comes no later than the lease's end.
     until: Mutex<Instant>,
     pub(in crate::engine) ended: CancellationToken,
+    /// Until when a lease that turns out to be over is put down to an outage that this replica saw too.
+    excuses_until: Option<Instant>,
     /// For each transport, whether this replica has been elected to run it.
     leads: Box<[AtomicBool]>,
 }
@@ -27,13 +29,21 @@ impl Tenure {
             number: None,
             until: Instant::now().into(),
             ended: halted.child_token(),
+            excuses_until: None,
             leads: [].into(),
         }
     }
 
-    pub(super) fn leased(number: u64, until: Instant, engine: &Engine) -> Self {
+    pub(super) fn leased(
+        number: u64,
+        until: Instant,
+        follows_outage: bool,
+        engine: &Engine,
+    ) -> Self {
         let leads = engine.channels.iter().map(|_| AtomicBool::new(false)).collect();
+        let excuses_until = follows_outage.then(|| until + 2 * POLL);
         Self {
+            excuses_until,
             number: Some(number),
             until: until.into(),
             ended: engine.halted.child_token(),
@@ -50,6 +60,11 @@ impl Tenure {
     pub(in crate::engine) fn may_hold(&self, channel: &Channel) -> bool {
         self.number.is_none()
             || self.is_valid() && (!channel.is_exclusive || self.leads[channel.index].load(SeqCst))
+    }
+
+    /// Whether the turns of a chat that is taken over now may be what stopped its holder.
+    pub(in crate::engine) fn suspects_a_crash(&self) -> bool {
+        self.excuses_until.is_none_or(|until| Instant::now() > until)
     }
 
     pub(super) fn lead(&self, channel: &Channel) {

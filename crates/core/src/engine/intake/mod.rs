@@ -20,7 +20,7 @@ pub(super) use people::Known;
 
 use super::{
     Account, Engine, access,
-    chat::{Committed, Freshness, Locked},
+    chat::{Committed, Freshness, Locked, count_race},
     cluster::Notice,
     host::note_record,
     read,
@@ -110,10 +110,22 @@ impl Engine {
             channel.counters.dropped(Dropped::Echo);
             return Ok(());
         }
+        // A message is written unless it is blocked, and a stale copy cannot be committed.
+        let is_message = matches!(event.kind, EventKind::Message(_));
+        let mut freshness = if is_message { Freshness::Assumed } else { Freshness::Checked };
+        let (mut races, mut may_be_stale) = (0, self.cluster.is_some());
         loop {
-            if let Some(outcome) = self.try_admit(account, event).await? {
-                outcome.unwrap_or_else(|reason| channel.counters.dropped(reason));
-                return Ok(());
+            match self.try_admit(account, event, freshness).await? {
+                // Another replica may have changed the lists, or linked an id to one that is allowed.
+                Some(Err(Dropped::Blocked)) if std::mem::take(&mut may_be_stale) => {
+                    Box::pin(self.refresh_access()).await?;
+                    freshness = Freshness::Checked;
+                }
+                Some(outcome) => {
+                    outcome.unwrap_or_else(|reason| channel.counters.dropped(reason));
+                    return Ok(());
+                }
+                None => count_race(&mut races)?,
             }
         }
     }
@@ -123,10 +135,8 @@ impl Engine {
         self: &Arc<Self>,
         account: &Arc<Account>,
         event: &Event,
+        freshness: Freshness,
     ) -> Result<Option<Result<(), Dropped>>, StoreError> {
-        // A message is always written, unless the access lists keep it out.
-        let is_message = matches!(event.kind, EventKind::Message(_));
-        let freshness = if is_message { Freshness::Assumed } else { Freshness::Checked };
         let mut locked = self.locate(account, &event.chat.id, freshness).await?;
         if !event.chat.aliases.iter().all(|id| locked.is_called(id)) {
             drop(locked);
@@ -144,8 +154,8 @@ impl Engine {
         if !locked
             .admits_in(event.chat.kind, known.as_ref().filter(|_| event.origin == Origin::User))
         {
-            let has_changed = Box::pin(self.refresh_access()).await?;
-            return Ok((!has_changed).then_some(Err(Dropped::Blocked)));
+            locked.people.remove(event.sender.as_ref().map_or("", |sender| &sender.id));
+            return Ok(Some(Err(Dropped::Blocked)));
         }
         if matches!(event.kind, EventKind::Call(_)) && locked.is_handed_off() {
             return Ok(Some(Err(Dropped::Handoff)));
@@ -156,7 +166,9 @@ impl Engine {
         }
         locked.is_being_redelivered = false;
 
-        if is_message && self.cluster.is_some() {
+        let is_answered =
+            matches!(event.kind, EventKind::Message(_) | EventKind::Edit(_) | EventKind::Call(_));
+        if is_answered && self.cluster.is_some() {
             // Another replica may have blocked them, or linked their ids.
             locked.batch.expect(access::version_key(), access_version);
             known.iter().for_each(|known| known.expect_unchanged(account, &mut locked.batch));
@@ -227,7 +239,7 @@ impl Engine {
                 return Ok(Some(Err(Dropped::Duplicate)));
             }
             Committed::Conflict(Kind::Setting) => {
-                return Box::pin(self.refresh_access()).await.map(|_| None);
+                return Box::pin(self.refresh_access()).await.map(|()| None);
             }
             Committed::Conflict(_) | Committed::Stale => return Ok(None),
         }

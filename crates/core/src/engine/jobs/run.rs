@@ -22,6 +22,9 @@ use crate::{
 /// How often a job with no handler here is looked at again. A deploy or a plugin may bring one.
 const ORPHAN_RETRY: Duration = Duration::from_secs(60);
 
+/// For how long it is first left to any replica that has its handler.
+const ORPHAN_GRACE: Duration = Duration::from_secs(5);
+
 /// When such a job is given up on.
 const ORPHAN_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
@@ -49,7 +52,18 @@ pub(super) async fn when_due(engine: &Arc<Engine>, due: Due) -> Result<(), Store
         return Ok(());
     };
     let span = tracing::info_span!("job", key = %key.name);
-    let run = Run { engine, wiring: engine.bot.wiring(), key, version, job: body.read()? };
+    let mut run = Run { engine, wiring: engine.bot.wiring(), key, version, job: body.read()? };
+    if let Some(cluster) = &engine.cluster {
+        // Its renewals may only have been held up. As with a chat, it is its replica's lease that counts.
+        let holder = run.job.holder.take().filter(|holder| Some(*holder) != engine.tenure().number);
+        let is_held = match holder {
+            Some(holder) => cluster.alive(engine).await?.contains(&holder),
+            None => false,
+        };
+        if is_held || !run.has_handler() && engine.now() < due.at + ORPHAN_GRACE {
+            return Ok(());
+        }
+    }
     run.go().instrument(span).await;
     Ok(())
 }
@@ -146,7 +160,8 @@ impl Run<'_> {
     fn lease(&self, version: u64) -> Batch {
         let (mut batch, due) =
             (Batch::default(), Some(self.engine.now() + self.engine.settings().lease));
-        batch.put(record(self.key.clone(), self.job.clone()).version(version).due(due));
+        let job = Job { holder: self.engine.tenure().number, ..self.job.clone() };
+        batch.put(record(self.key.clone(), job).version(version).due(due));
         batch
     }
 

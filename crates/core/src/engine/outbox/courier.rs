@@ -40,6 +40,8 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
         }
         let Some((seq, queued)) = locked.outbox().front().cloned() else {
             *chat.delivered.lock() = None;
+            // Whoever still waits had their send erased by another replica.
+            chat.waiters.release_all();
             return locked.dismiss(Worker::Courier).await;
         };
         if chat.delivered.lock().as_ref().is_some_and(|(delivered, _)| *delivered == seq) {

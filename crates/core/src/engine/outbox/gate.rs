@@ -71,7 +71,7 @@ impl Gate {
         is_free && state.bucket.reserve(rate, now) <= now
     }
 
-    pub(super) fn close_until(&self, until: Timestamp) {
+    pub(in crate::engine) fn close_until(&self, until: Timestamp) {
         let mut state = self.state.lock();
         state.closed_until = state.closed_until.max(until);
     }

@@ -14,7 +14,7 @@ use botmesh_spi::{
 use super::courier::Parcel;
 use crate::{
     DeadLetterId, Event,
-    engine::{chat::Locked, intake::link_chat},
+    engine::{chat::Locked, cluster::Notice, intake::link_chat},
 };
 
 /// What becomes of a part.
@@ -56,6 +56,7 @@ impl Parcel<'_> {
             ErrorClass::SlowDown(wait) if !wait.is_zero() => now + wait,
             ErrorClass::SlowDownAccount(wait) if !wait.is_zero() => {
                 account.gate.close_until(now + wait);
+                engine.tell(|| Notice::SlowDown(self.chat.key.clone(), now + wait));
                 now + wait
             }
             ErrorClass::Unavailable => {

@@ -88,6 +88,8 @@ impl Attempt {
         if let Some(result) = self.replay_once(&key) {
             return Ok(result?);
         }
+        // For a sealed turn this stores nothing, and so would not find out that the chat is lost.
+        self.chat.doubt_among_replicas();
         self.write(Batch::default()).await?;
         let result = WITHIN.scope(key.clone(), work).await;
         let effect = {

@@ -190,3 +190,71 @@ async fn one_replica_runs_an_exclusive_transport_and_sends_for_all_until_it_goes
     sleep("1001ms").await;
     assert_eq!(receiving(), [3 - second]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stopping_leader_does_not_keep_the_transport_for_its_last_turns() {
+    let log = Log::default();
+    let cluster = Cluster::start_on(MockTransport::new().exclusive(), 2, |bot, index| {
+        steps(bot, index, &log)
+    })
+    .await;
+    cluster.via(0).say("25s").await;
+    sleep("1s").await;
+    let takes_over = async {
+        sleep("1001ms").await;
+        assert!(cluster.replicas[1].transport().is_receiving());
+        cluster.via(1).say("0s").await;
+    };
+    tokio::join!(cluster.bot(0).stop(), takes_over);
+    sleep("1s").await;
+    assert_eq!(cluster.texts(), ["one", "two from 0", "one", "two from 1"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn outages_never_make_a_dead_letter_of_a_turn() {
+    let log = Log::default();
+    let cluster = Cluster::start(2, |bot, index| steps(bot, index, &log)).await;
+    cluster.via(0).say("1m").await;
+    for is_down in [true, false].repeat(7) {
+        cluster.lines.iter().for_each(|line| line.set_down(is_down));
+        sleep("20s").await;
+    }
+    sleep("1m").await;
+    assert_eq!((cluster.texts().len(), log.lines().len()), (2, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replica_that_has_lost_only_the_store_gives_its_chats_up() {
+    let (disk, coordinator) = (Disk::default(), MemoryCoordinator::new());
+    let mut cut_off = disk.clone();
+    cut_off.faults = Default::default();
+    let replica =
+        |disk: &Disk| Bot::builder(disk.clone()).coordinator(coordinator.clone()).on_message(echo);
+    let first = TestBot::start(replica(&cut_off)).await;
+    let second = first.replica(replica(&disk)).await;
+    first.user("u").say("a").await;
+    cut_off.faults.lock().is_down = true;
+    assert!(second.user("u").expect("a").await.at <= time("18s"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_whose_renewals_an_outage_held_up_is_not_run_beside_itself() {
+    let runs = Log::default();
+    let build = |bot: Builder, _| {
+        let runs = runs.clone();
+        bot.job("long", async move |_: Errand, ()| {
+            runs.push("run");
+            sleep("100s").await;
+            Ok(())
+        })
+    };
+    let cluster = Cluster::start(4, build).await;
+    cluster.bot(0).schedule(Job::new("long")).await.unwrap();
+    for _ in 0..5 {
+        for (is_down, lasts) in [(false, "4900ms"), (true, "13s")] {
+            cluster.disk.faults.lock().is_down = is_down;
+            sleep(lasts).await;
+        }
+    }
+    assert_eq!(runs.lines().len(), 1);
+}

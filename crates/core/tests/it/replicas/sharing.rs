@@ -237,3 +237,46 @@ async fn a_job_runs_once_in_the_cluster_however_long_it_takes() {
     sleep("5m 30s").await;
     assert_eq!(runs.lines().len(), 5);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_order_to_slow_down_holds_back_every_replica() {
+    let cluster = Cluster::start(2, |bot, _| bot.config(Config::new().send_wait("0s"))).await;
+    let began = cluster.elapsed();
+    cluster.replicas[0].transport().answer_next(failure(ErrorClass::SlowDownAccount(time("30s"))));
+    for (replica, user) in ["a", "b"].into_iter().enumerate() {
+        cluster.bot(replica).send(&cluster.replicas[0].user(user).chat(), "x").await.unwrap();
+        sleep("1s").await;
+    }
+    assert_eq!(cluster.replicas[0].user("b").expect("x").await.at - began, time("30s"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_is_left_to_the_replica_that_has_its_handler() {
+    let build = |bot: Builder, index| match index {
+        2 => bot.job("new", async |job: Errand, ()| Ok(job.reply("ran").await?)),
+        _ => bot,
+    };
+    let cluster = Cluster::start(3, build).await;
+    let began = cluster.elapsed();
+    cluster
+        .bot(2)
+        .schedule(Job::new("new").after("10s").chat(&cluster.via(0).chat()))
+        .await
+        .unwrap();
+    assert_eq!(cluster.via(0).expect("ran").await.at - began, time("10s"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_id_that_another_replica_has_linked_to_an_allowed_one_is_let_in() {
+    let cluster = Cluster::start(2, |bot, _| bot.config(at_once()).on_message(echo)).await;
+    cluster.lose_notices(true);
+    cluster.bot(0).use_allow_list(true).await.unwrap();
+    cluster.bot(0).allow(cluster.replicas[0].user("phone").chat()).await.unwrap();
+    cluster.via(1).say("kept out").await;
+
+    let mut link = cluster.via(0).event(EventKind::Typing);
+    link.chat.aliases.push("phone".into());
+    cluster.replicas[0].transport().admit(vec![link]).await.unwrap();
+    cluster.via(1).say("let in").await;
+    cluster.via(1).expect("let in").await;
+}

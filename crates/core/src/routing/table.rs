@@ -48,6 +48,8 @@ pub(crate) struct Routes {
     commands: HashMap<String, usize>,
     taps: HashMap<String, Vec<usize>>,
     texts: Index,
+    /// The one that leads to a waiting conversation.
+    answer: usize,
     /// Those that no index can rule out.
     unindexed: Vec<usize>,
     /// The catch-all whose plan starts during the quiet window.
@@ -118,7 +120,7 @@ impl Routes {
             line: Location::caller(),
         });
         added.sort_by_cached_key(|registration| registration.selector.rank_and_name().0);
-        let (mut all, mut unindexed) = (Vec::new(), Vec::new());
+        let (mut all, mut unindexed, mut answer) = (Vec::new(), Vec::new(), 0);
         let mut commands = HashMap::default();
         let mut taps = HashMap::<_, Vec<_>>::default();
         let mut texts = IndexBuilder::default();
@@ -143,6 +145,7 @@ impl Routes {
                     patterns.iter().for_each(|pattern| texts.text(pattern, *position, index));
                 }
                 Selector::Trigger(Pattern::Regex(Ok(regex)), _) => texts.regex(regex, index),
+                Selector::Answer => answer = index,
                 _ => unindexed.push(index),
             }
             let name = match *namesakes.entry(name.clone()).and_modify(|n| *n += 1).or_insert(1) {
@@ -153,7 +156,16 @@ impl Routes {
         }
         let texts = texts.build().map_err(|error| BuildError::option("the triggers", error))?;
         let speculative = all.iter().find(|route| route.action.speculates()).cloned();
-        Ok(Self { all, prefix: prefix.to_owned(), commands, taps, texts, unindexed, speculative })
+        Ok(Self {
+            all,
+            prefix: prefix.to_owned(),
+            commands,
+            taps,
+            texts,
+            answer,
+            unindexed,
+            speculative,
+        })
     }
 
     /// The commands, in the order in which they were added.
@@ -217,6 +229,7 @@ impl Routes {
             let parsed = Parsed::new(&view.text, &self.prefix);
             found.extend(parsed.and_then(|parsed| self.command(&parsed)));
         }
+        found.extend(attempt.paused.as_ref().map(|_| self.answer));
         found.extend(&self.unindexed);
         found.sort_unstable();
         found.dedup();

@@ -5,7 +5,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use botmesh_internal::records::{Cue, Idle, Paused, Sealed};
+use botmesh_internal::records::{Cue, Head, Idle, Paused, Sealed};
 use botmesh_spi::{Id, Timestamp};
 
 use super::{Locked, State};
@@ -19,7 +19,18 @@ pub(in crate::engine) enum Alarm {
 }
 
 impl State {
+    /// Every commit asks this, and most chats have none.
+    #[inline]
     pub(in crate::engine) fn next_alarm(&self) -> Option<(Timestamp, Alarm)> {
+        let Head { handoff, triggers, idle, .. } = self.head();
+        let has_none = handoff.is_none()
+            && triggers.is_empty()
+            && idle.is_none()
+            && self.conversations().is_empty();
+        if has_none { None } else { self.soonest_alarm() }
+    }
+
+    fn soonest_alarm(&self) -> Option<(Timestamp, Alarm)> {
         let head = self.head();
         let expiry = head.handoff.as_ref().and_then(|it| Some((it.until?, Alarm::HandoffExpires)));
         let wake = self.conversations().iter().find(|paused| !self.was_answered_in_time(paused));

@@ -23,7 +23,7 @@ mod server;
 mod state;
 mod update;
 
-use std::{net::Ipv4Addr, time::Duration};
+use std::{fmt::Display, net::Ipv4Addr, time::Duration};
 
 use bytes::Bytes;
 use tokio::{net::TcpListener, sync::watch, time::timeout};
@@ -78,8 +78,14 @@ impl FakeTelegram {
         self.state.borrow().updates.len()
     }
 
-    /// Posts an update to a webhook once, and returns the status of the answer.
-    pub async fn post(&self, url: &str, secret: &str, update: &Update) -> reqwest::Result<u16> {
+    /// Posts an update to a webhook once, and returns the status of the answer. It is an
+    /// [`Update`], or raw JSON for what a Rust string cannot hold.
+    pub async fn post(
+        &self,
+        url: &str,
+        secret: &str,
+        update: impl Display,
+    ) -> reqwest::Result<u16> {
         let request = self
             .client
             .post(url)

@@ -2,37 +2,30 @@
 
 use std::cell::Cell;
 
-use fake_telegram::{FakeTelegram, Update};
 use futures_util::future::join_all;
 
-use crate::support::{Rig, eventually};
+use crate::support::{
+    Rig,
+    load::{self, Chat, Script},
+};
 
 const CHATS: i64 = 16;
 const KILLS: usize = 6;
 /// The most messages that one chat sends between two kills.
 const PER_ROUND: usize = 12;
 
-/// What a chat says as its nth message, and the line that it expects back.
-type Script = fn(usize) -> (String, String);
-
 #[tokio::test]
 async fn single_messages_are_each_applied_once_and_in_order() {
-    survive_kills("0", |nth| match nth % 2 {
-        0 => ("count".into(), format!("count {}", nth / 2 + 1)),
-        _ => (format!("m{nth}"), format!("m{nth}")),
-    })
-    .await;
+    survive_kills("0", load::COUNTS_AND_ECHOES).await;
 }
 
 #[tokio::test]
 async fn bursts_put_each_message_in_one_turn_and_in_order() {
-    survive_kills("15", |nth| (format!("m{nth}"), format!("m{nth}"))).await;
+    survive_kills("15", load::ECHOES).await;
 }
 
 async fn survive_kills(window: &str, script: Script) {
-    let seed = std::env::var("SEED").map_or(fastrand::u64(..), |seed| seed.parse().unwrap());
-    println!("SEED={seed}");
-    let mut random = fastrand::Rng::with_seed(seed);
+    let mut random = load::seeded();
     let mut rig = Rig::start(&[("QUIET_MS", window)]).await;
     let mut chats: Vec<_> = (1..=CHATS).map(|id| Chat::new(id, script)).collect();
 
@@ -45,16 +38,7 @@ async fn survive_kills(window: &str, script: Script) {
     }
 
     for chat in &chats {
-        rig.say(chat.id, "/ping").await;
-        let ends_in_pong = || rig.telegram.texts(chat.id).pop().filter(|text| text == "pong");
-        eventually(async || ends_in_pong()).await.expect("a pong");
-        let mut expected = chat.expected.clone();
-        expected.push("pong".into());
-        assert_eq!(chat.heard(&rig.telegram), expected, "in chat {}", chat.id);
-
-        let replies = rig.telegram.texts(chat.id);
-        let repeats = replies.windows(2).filter(|pair| pair[0] == pair[1]).count();
-        assert!(repeats <= KILLS, "more than the send in flight was repeated: {replies:?}");
+        chat.finish(&rig, KILLS).await;
     }
 }
 
@@ -80,41 +64,4 @@ async fn load_and_kill(rig: &Rig, chats: &mut [Chat], kill_at: usize) {
         }
     }))
     .await;
-}
-
-struct Chat {
-    id: i64,
-    script: Script,
-    expected: Vec<String>,
-    unacknowledged: Option<Update>,
-}
-
-impl Chat {
-    fn new(id: i64, script: Script) -> Self {
-        Self { id, script, expected: Vec::new(), unacknowledged: None }
-    }
-
-    fn next_update(&mut self) -> Update {
-        let (text, line) = (self.script)(self.expected.len());
-        self.expected.push(line);
-        Update::text(self.id, &text)
-    }
-
-    /// Redelivers as Telegram would, and waits until every message has been answered.
-    async fn recover(&mut self, rig: &Rig) {
-        if let Some(update) = self.unacknowledged.take() {
-            rig.deliver(&update).await;
-        }
-        eventually(async || (self.heard(&rig.telegram).len() >= self.expected.len()).then_some(()))
-            .await;
-        assert_eq!(self.heard(&rig.telegram), self.expected, "in chat {}", self.id);
-    }
-
-    /// The lines of its replies. A reply that was in flight at a kill may have come twice.
-    fn heard(&self, telegram: &FakeTelegram) -> Vec<String> {
-        let mut replies = telegram.texts(self.id);
-        replies.dedup();
-        let lines = replies.iter().flat_map(|reply| reply.trim_start_matches("echo: ").lines());
-        lines.map(String::from).collect()
-    }
 }

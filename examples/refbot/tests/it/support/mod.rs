@@ -1,5 +1,6 @@
 //! A bot process, its fake platform, and the means to wait for either.
 
+pub(crate) mod load;
 mod process;
 mod rig;
 

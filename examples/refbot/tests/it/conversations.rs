@@ -4,10 +4,11 @@ use fake_telegram::Update;
 
 use crate::support::{ENDLESS_WINDOW, Rig};
 
-const SIGNUP: &[(&str, &str)] = &[("signup", "Name?"), ("Pat", "Age?"), ("41", "Saved Pat, 41")];
+pub(crate) const SIGNUP: &[(&str, &str)] =
+    &[("signup", "Name?"), ("Pat", "Age?"), ("41", "Saved Pat, 41")];
 
 /// No two sets of these numbers have one total, so a lost or doubled answer shows.
-const SUM: &[(&str, &str)] = &[
+pub(crate) const SUM: &[(&str, &str)] = &[
     ("sum", "Number?"),
     ("1", "Number?"),
     ("20", "Number?"),

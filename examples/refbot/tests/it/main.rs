@@ -8,9 +8,12 @@ mod environment;
 mod groups;
 mod health;
 mod long_replies;
+mod odd_text;
 mod polling;
 mod redelivery;
 mod reminders;
+#[cfg(target_os = "linux")]
+mod replicas;
 mod sending;
 #[cfg(unix)]
 mod shutdown;

@@ -3,6 +3,7 @@
 use std::{
     cell::RefCell,
     collections::{BTreeMap, HashMap},
+    rc::Rc,
 };
 
 use fake_telegram::{FakeTelegram, TOKEN, Update};
@@ -15,13 +16,14 @@ use super::{PATIENCE, eventually, process::Process};
 pub(crate) struct Rig {
     // First, so that the process is gone before its platform and its files are.
     process: Option<Process>,
-    pub(crate) telegram: FakeTelegram,
+    pub(crate) telegram: Rc<FakeTelegram>,
     pub(crate) address: String,
     variables: BTreeMap<String, String>,
     /// How many of each chat's replies have been expected.
-    heard: RefCell<HashMap<i64, usize>>,
+    heard: Rc<RefCell<HashMap<i64, usize>>>,
     client: reqwest::Client,
-    _folder: TempDir,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    folder: Rc<TempDir>,
 }
 
 impl Rig {
@@ -52,11 +54,26 @@ impl Rig {
         Self {
             variables: variables.map(|&(name, value)| (name.into(), value.into())).collect(),
             process: None,
-            telegram,
+            telegram: telegram.into(),
             address: String::new(),
-            heard: RefCell::default(),
+            heard: Rc::default(),
             client: reqwest::Client::builder().no_proxy().timeout(PATIENCE).build().unwrap(),
-            _folder: folder,
+            folder: folder.into(),
+        }
+    }
+
+    /// Another bot with this one's platform and variables, not yet started. A reply that either
+    /// has expected counts as heard by both.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn replica(&self) -> Self {
+        Self {
+            process: None,
+            telegram: self.telegram.clone(),
+            address: String::new(),
+            variables: self.variables.clone(),
+            heard: self.heard.clone(),
+            client: self.client.clone(),
+            folder: self.folder.clone(),
         }
     }
 
@@ -161,14 +178,15 @@ impl Rig {
         (answer.status().as_u16(), answer.text().await.unwrap())
     }
 
-    /// Waits until the first series that starts with `botmesh_` and `name` has this value.
+    /// The value of the first series that starts with `botmesh_` and `name`.
+    pub(crate) async fn metric(&self, name: &str) -> Option<u64> {
+        let (prefix, (_, page)) = (format!("botmesh_{name}"), self.get("/metrics").await);
+        page.lines().find(|line| line.starts_with(&prefix))?.rsplit(' ').next()?.parse().ok()
+    }
+
+    /// Waits until a metric has this value.
     pub(crate) async fn expect_metric(&self, name: &str, value: u64) {
-        let prefix = format!("botmesh_{name}");
-        let reached = eventually(async || {
-            let (_, page) = self.get("/metrics").await;
-            let line = page.lines().find(|line| line.starts_with(&prefix))?;
-            line.ends_with(&format!(" {value}")).then_some(())
-        });
+        let reached = eventually(async || self.metric(name).await.filter(|now| *now == value));
         if reached.await.is_none() {
             panic!("{name} never reached {value}:\n{}", self.get("/metrics").await.1);
         }

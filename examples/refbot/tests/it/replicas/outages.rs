@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use test_servers::Server;
 use tokio::time::sleep;
 
-use super::cluster::{self, LEASE_IS_OVER, SHORT_LEASE};
+use super::cluster::{self, LEASE_IS_OVER};
 use crate::support::{
     Rig, eventually,
     load::{self, Chat},
@@ -31,7 +31,7 @@ async fn all_is_answered_after_a_freeze(server: &mut Server) {
 async fn survive(server: &mut Server, stop: fn(&mut Server), start: fn(&mut Server)) {
     // One replica's lease runs out during the outage, and the other's does not.
     let mut replicas: [_; 2] = cluster::prepare(server, &[]).await;
-    replicas[0].set(SHORT_LEASE.0, SHORT_LEASE.1);
+    replicas[0].set("LEASE_MS", "8000");
     cluster::resume(&mut replicas).await;
     let mut chats: Vec<_> = (1..=CHATS).map(|id| Chat::new(id, load::COUNTS_AND_ECHOES)).collect();
     let probes = [Update::text(101, "count"), Update::text(102, "count")];

@@ -18,7 +18,11 @@ const CHATS: i64 = 8;
 /// How many messages each chat sends on average before the outage, and then after it.
 const MESSAGES: usize = 8;
 
-on_each_server!(all_is_answered_after_a_crash, all_is_answered_after_a_freeze);
+on_each_server!(
+    all_is_answered_after_a_crash,
+    all_is_answered_after_a_freeze,
+    a_lease_that_was_slow_to_come_is_renewed_in_time
+);
 
 async fn all_is_answered_after_a_crash(server: &mut Server) {
     survive(server, Server::crash, Server::restart).await;
@@ -26,6 +30,20 @@ async fn all_is_answered_after_a_crash(server: &mut Server) {
 
 async fn all_is_answered_after_a_freeze(server: &mut Server) {
     survive(server, |server| server.freeze(), |server| server.thaw()).await;
+}
+
+async fn a_lease_that_was_slow_to_come_is_renewed_in_time(server: &mut Server) {
+    let [replica] = cluster::start(server, &[("LEASE_MS", "4500")]).await;
+    server.freeze();
+    replica.process().logged(LEASE_IS_OVER).await;
+    // The new lease counts from now, so it comes with less than a third of it left.
+    sleep(Duration::from_millis(3100)).await;
+    server.thaw();
+
+    sleep(Duration::from_secs(2)).await;
+    let losses = replica.process().log().matches(LEASE_IS_OVER).count();
+    assert_eq!(losses, 1, "a lease ran out while the database was answering");
+    replica.expect_only(7, &[]).await;
 }
 
 async fn survive(server: &mut Server, stop: fn(&mut Server), start: fn(&mut Server)) {

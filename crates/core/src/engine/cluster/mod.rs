@@ -54,6 +54,8 @@ impl Cluster {
         let roster = self.coordinator.join(number, lease).await?;
         self.learn(engine, &roster, asked, Duration::ZERO);
         engine.chats.begin(Tenure::leased(number, asked + lease, follows_outage, engine));
+        // Another replica may join before this one is listening.
+        self.notices.want(engine);
         engine.tell(|| Notice::Joined);
         Ok(())
     }
@@ -83,7 +85,9 @@ impl Cluster {
         if theirs.since(ours).max(ours.since(theirs)) > doubt + tolerance {
             engine.bot.0.clock.set(theirs);
         }
-        self.notices.set_wanted(roster.alive.len() > 1);
+        if roster.alive.len() > 1 {
+            self.notices.want(engine);
+        }
     }
 
     /// Keeps the lease, or gets a new one, and carries notices. It runs until it is dropped.
@@ -120,7 +124,9 @@ impl Cluster {
     async fn keep_renewing(&self, engine: &Engine, tenure: &Tenure, is_renewing: &AtomicBool) {
         let lease = engine.settings().lease;
         loop {
-            tokio::time::sleep(lease / 3).await;
+            // A lease counts from when it was asked for, however long the answer took.
+            let left = tenure.until().saturating_duration_since(Instant::now());
+            tokio::time::sleep(left.saturating_sub(lease * 2 / 3)).await;
             is_renewing.store(true, Relaxed);
             while let Err(err) = self.renew(engine, tenure).await {
                 tracing::warn!(%err, "cannot renew this replica's lease");

@@ -1,12 +1,6 @@
 //! What replicas tell each other. Nothing that has to be right depends on it.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use botmesh_spi::{
     Id, Presence, Timestamp,
@@ -15,7 +9,7 @@ use botmesh_spi::{
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::Instant};
 
 use crate::{
     ChatKey,
@@ -48,8 +42,8 @@ pub(in crate::engine) enum Notice {
 /// Notices on their way out. On the wire they are lines of JSON, below one that names the sender.
 pub(super) struct Notices {
     sender: String,
-    /// Whether there is another replica, as far as is known.
-    is_wanted: AtomicBool,
+    /// Until when there may be another replica, as far as is known.
+    wanted_until: Mutex<Instant>,
     pending: Mutex<Pending>,
     has_pending: Notify,
 }
@@ -63,17 +57,19 @@ struct Pending {
 
 impl Notices {
     pub(super) fn new() -> Self {
-        let (is_wanted, pending, has_pending) = Default::default();
-        Self { sender: read::random_version().to_string(), is_wanted, pending, has_pending }
+        let (pending, has_pending) = Default::default();
+        let wanted_until = Instant::now().into();
+        Self { sender: read::random_version().to_string(), wanted_until, pending, has_pending }
     }
 
-    pub(super) fn set_wanted(&self, is_wanted: bool) {
-        self.is_wanted.store(is_wanted, Relaxed);
+    /// Has notices sent for the next lease.
+    pub(super) fn want(&self, engine: &Engine) {
+        *self.wanted_until.lock() = Instant::now() + engine.settings().lease;
     }
 
     pub(super) fn push(&self, notice: impl FnOnce() -> Notice) {
         let mut pending = self.pending.lock();
-        if !self.is_wanted.load(Relaxed)
+        if Instant::now() >= *self.wanted_until.lock()
             || pending.changes.len() + pending.others.len() >= MAX_PENDING
         {
             return;
@@ -120,7 +116,7 @@ impl Notices {
         let hear = |pack: &str| {
             let mut lines = pack.lines();
             if lines.next() != Some(&self.sender) {
-                self.set_wanted(true);
+                self.want(engine);
                 // A later version may have notices that this one does not know.
                 lines
                     .filter_map(|line| serde_json::from_str(line).ok())

@@ -79,11 +79,14 @@ impl Tenure {
         }
     }
 
+    pub(super) fn until(&self) -> Instant {
+        *self.until.lock()
+    }
+
     /// Resolves once it is no longer valid.
     pub(super) async fn lapse(&self) {
         while self.is_valid() {
-            let until = *self.until.lock();
-            self.ended.run_until_cancelled(tokio::time::sleep_until(until)).await;
+            self.ended.run_until_cancelled(tokio::time::sleep_until(self.until())).await;
         }
     }
 }

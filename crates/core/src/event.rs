@@ -1,7 +1,7 @@
 //! What listeners are told.
 
 use botmesh_internal::records::{self, Finished};
-use botmesh_spi::{Connection, EventKind, Id, Message, Sender, Timestamp, TransportError};
+use botmesh_spi::{Connection, EventKind, Id, Message, Other, Sender, Timestamp, TransportError};
 
 use crate::{
     BroadcastProgress, ChatKey, ConversationEnding, DeadLetterId, Failure, HandedOff, UserKey,
@@ -25,7 +25,8 @@ pub enum Event {
         /// Its messages.
         messages: Vec<Message>,
     },
-    /// An edit, delete, reaction, poll vote, receipt, typing signal, group change, call or opt-out.
+    /// An edit, delete, reaction, poll vote, receipt, typing signal, group change, call, opt-out or
+    /// referral, or something that only its platform has.
     #[non_exhaustive]
     Platform {
         /// Where it happened.
@@ -34,6 +35,16 @@ pub enum Event {
         sender: Option<Sender>,
         /// What happened.
         kind: EventKind,
+    },
+    /// A platform has news that belongs to no chat, such as a rejected template. It is not deduplicated.
+    #[non_exhaustive]
+    Announcement {
+        /// The transport's name.
+        transport: Id,
+        /// The id of the account, or of the business that has it.
+        account: Id,
+        /// What the platform said.
+        news: Other,
     },
     /// A person wrote in a chat from the business's own account.
     #[non_exhaustive]

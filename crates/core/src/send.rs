@@ -169,7 +169,7 @@ pub enum ReplyWindow {
     OpenUntil(Timestamp),
     /// It does not.
     Closed,
-    /// The bot has stored no message from the user, so a send is tried.
+    /// The bot has stored no message from the user. A send goes as its fallback, or else is tried.
     Unknown,
 }
 

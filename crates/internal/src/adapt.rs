@@ -4,8 +4,8 @@
 use std::fmt::Write as _;
 
 use botmesh_spi::{
-    Button, ButtonAction, Buttons, Capabilities, Card, ChoiceLimits, Content, List, Media, Poll,
-    Source, Span, Style, Text,
+    Button, ButtonAction, Buttons, Capabilities, Card, ChoiceLimits, Content, List, Media,
+    MediaKind, MediaLimits, Poll, Source, Span, Style, Text,
 };
 
 use crate::{
@@ -92,7 +92,7 @@ impl Adapter<'_> {
             Content::Edit { ref text, .. } if is_blank(&text.plain) => {
                 return Err(Unfit::Invalid("the text is empty"));
             }
-            Content::Edit { ref text, .. } if caps.edit && !self.fits(&text.plain, caps.text) => {
+            Content::Edit { ref text, .. } if caps.edit && !self.fits(text, caps.text) => {
                 return Err(Unfit::TooLarge { what: "the edited text", limit: caps.text });
             }
             Content::Edit { .. } => caps.edit,
@@ -111,13 +111,26 @@ impl Adapter<'_> {
         Ok(())
     }
 
-    fn fits(&self, text: &str, limit: usize) -> bool {
-        split::fits(text, limit, self.caps.unit)
+    fn fits(&self, text: &Text, limit: usize) -> bool {
+        split::fits(&text.plain, limit, self.caps.unit)
+            && self.caps.marked_up_length.is_none_or(|length| length(text) <= limit)
+    }
+
+    fn title_fits(&self, title: &str, limits: ChoiceLimits) -> bool {
+        split::fits(title, limits.title, limits.unit.unwrap_or(self.caps.unit))
     }
 
     fn split(&self, text: Text, first_limit: usize, limit: usize) -> Result<Vec<Text>, Unfit> {
-        split::split(text, first_limit, limit, self.caps.unit)
-            .map_err(|GraphemeTooLong| Unfit::TooLarge { what: "a single character", limit })
+        let parts = match self.caps.marked_up_length {
+            None => split::split(text, first_limit, limit, self.caps.unit),
+            Some(length) => {
+                split::split_marked_up(&text, first_limit, limit, self.caps.unit, length)
+            }
+        };
+        parts.map_err(|GraphemeTooLong| Unfit::TooLarge {
+            what: "a character with its markup",
+            limit,
+        })
     }
 
     fn push_texts(&mut self, texts: impl IntoIterator<Item = Text>) {
@@ -130,13 +143,19 @@ impl Adapter<'_> {
         Ok(())
     }
 
-    fn media(&mut self, mut media: Media) -> Result<(), Unfit> {
-        let Some(limits) = self.caps.media.iter().find(|limits| limits.kind == media.kind) else {
-            return Err(Unfit::Unsupported(format!("{:?} file", media.kind).to_lowercase()));
+    /// The limits on a kind of file, if this one is within them.
+    fn media_limits(&self, kind: MediaKind, source: &Source) -> Result<MediaLimits, Unfit> {
+        let Some(limits) = self.caps.media.iter().find(|limits| limits.kind == kind) else {
+            return Err(Unfit::Unsupported(format!("{kind:?} file").to_lowercase()));
         };
-        if matches!(&media.source, Source::Bytes(blob) if blob.0.len() > limits.bytes) {
+        if matches!(source, Source::Bytes(blob) if blob.0.len() > limits.bytes) {
             return Err(Unfit::TooLarge { what: "the file's size in bytes", limit: limits.bytes });
         }
+        Ok(*limits)
+    }
+
+    fn media(&mut self, mut media: Media) -> Result<(), Unfit> {
+        let limits = self.media_limits(media.kind, &media.source)?;
         let caption = std::mem::take(&mut media.caption);
         if limits.caption == 0 {
             self.out.parts.push(media.into());
@@ -148,18 +167,13 @@ impl Adapter<'_> {
         Ok(())
     }
 
-    /// Returns `limits` if the offers are within them.
-    fn admit(&self, limits: Option<ChoiceLimits>, offers: &[Offer]) -> Option<ChoiceLimits> {
-        limits.filter(|limits| {
-            offers.len() <= limits.count
-                && offers.iter().all(|Offer { button, description }| {
-                    self.fits(&button.label, limits.label)
-                        && self.fits(description, limits.description)
-                        && match &button.action {
-                            ButtonAction::Tap(id) => id.len() <= limits.id_bytes,
-                            _ => limits.links,
-                        }
-                })
+    /// The first of the forms that the offers fit.
+    fn admit(&self, forms: &[ChoiceLimits], offers: &[Offer]) -> Option<ChoiceLimits> {
+        let buttons: Vec<_> = offers.iter().map(|offer| offer.button.clone()).collect();
+        forms.iter().copied().find(|form| {
+            let unit = form.unit.unwrap_or(self.caps.unit);
+            form.takes(&buttons, unit)
+                && offers.iter().all(|it| split::fits(&it.description, form.description, unit))
         })
     }
 
@@ -175,7 +189,7 @@ impl Adapter<'_> {
 
     fn choices(&mut self, text: Text, offers: Vec<Offer>) -> Result<(), Unfit> {
         check_offers(&offers)?;
-        match self.admit(self.caps.buttons, &offers) {
+        match self.admit(&self.caps.buttons, &offers) {
             Some(limits) if !offers.is_empty() => {
                 let mut buttons = Buttons::new(self.lead_in(text, limits.text)?);
                 buttons.buttons.extend(offers.into_iter().map(|offer| offer.button));
@@ -194,8 +208,8 @@ impl Adapter<'_> {
             })
             .collect();
         check_offers(&offers)?;
-        match self.admit(self.caps.list, &offers) {
-            Some(limits) if !offers.is_empty() && self.fits(&list.label, limits.label) => {
+        match self.admit(self.caps.list.as_slice(), &offers) {
+            Some(limits) if !offers.is_empty() && self.title_fits(&list.label, limits) => {
                 list.text = self.lead_in(list.text, limits.text)?;
                 self.out.parts.push(list.into());
                 Ok(())
@@ -211,8 +225,8 @@ impl Adapter<'_> {
         let offers: Vec<_> =
             poll.options.iter().map(|option| Button::tap(option, option).into()).collect();
         check_offers(&offers)?;
-        match self.admit(self.caps.poll, &offers) {
-            Some(limits) if self.fits(&poll.question, limits.text) => {
+        match self.admit(self.caps.poll.as_slice(), &offers) {
+            Some(limits) if split::fits(&poll.question, limits.text, self.caps.unit) => {
                 self.out.parts.push(poll.into());
                 Ok(())
             }
@@ -223,10 +237,13 @@ impl Adapter<'_> {
     fn card(&mut self, card: Card) -> Result<(), Unfit> {
         let offers: Vec<_> = card.buttons.iter().cloned().map(Offer::from).collect();
         check_offers(&offers)?;
-        if let Some(limits) = self.admit(self.caps.card, &offers)
-            && self.fits(&card.title, limits.label)
-            && self.fits(&card.text.plain, limits.text)
+        if let Some(limits) = self.admit(self.caps.card.as_slice(), &offers)
+            && self.title_fits(&card.title, limits)
+            && self.fits(&card.text, limits.text)
         {
+            if let Some(image) = &card.image {
+                self.media_limits(MediaKind::Image, image)?;
+            }
             self.out.parts.push(card.into());
             return Ok(());
         }

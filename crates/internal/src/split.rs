@@ -43,6 +43,34 @@ pub fn split(
     Ok(parts)
 }
 
+/// As [`split`], where it is each part's `length` with its markup that has to be within the limit.
+pub fn split_marked_up(
+    text: &Text,
+    first_limit: usize,
+    limit: usize,
+    unit: TextUnit,
+    length: fn(&Text) -> usize,
+) -> Result<Vec<Text>, GraphemeTooLong> {
+    // The whole text is cut again with less room: cutting only the parts that are over would follow
+    // each of them with a scrap.
+    let mut room = [first_limit, limit];
+    loop {
+        let parts = split(text.clone(), room[0], room[1], unit)?;
+        let tried = room;
+        for (place, part) in parts.iter().enumerate() {
+            let (which, length) = (place.min(1), length(part));
+            let limit = [first_limit, limit][which];
+            if length > limit {
+                let in_proportion = unit.measure(&part.plain).saturating_mul(limit) / length;
+                room[which] = room[which].min(in_proportion).min(tried[which] * 49 / 50);
+            }
+        }
+        if room == tried {
+            return Ok(parts);
+        }
+    }
+}
+
 /// Whether `text` is at most `limit` long.
 pub fn fits(text: &str, limit: usize, unit: TextUnit) -> bool {
     // No unit counts more than bytes do, so most text need not be measured.

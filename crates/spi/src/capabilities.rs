@@ -1,13 +1,13 @@
 use std::time::Duration;
 
-use crate::MediaKind;
+use crate::{Button, ButtonAction, MediaKind, Text};
 
 /// What a platform can do, and its limits. The engine adapts every send to them, so a transport is
 /// never asked for what it did not declare.
 ///
 /// The default is plain text of up to 4,096 UTF-16 units and nothing else. Lengths are in
 /// [`unit`](Self::unit)s unless they say bytes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capabilities {
     /// How the platform counts length.
@@ -16,16 +16,23 @@ pub struct Capabilities {
     pub text: usize,
     /// Whether text can have [`Span`](crate::Span)s. If not, links are spelled out.
     pub styles: bool,
+    /// For a platform that reads markup: how long a text is once the transport has written its styles
+    /// and escapes. Splitting leaves room for them.
+    pub marked_up_length: Option<fn(&Text) -> usize>,
     /// The kinds of file that it sends.
     pub media: Vec<MediaLimits>,
-    /// Buttons. Those that do not fit become a numbered menu.
-    pub buttons: Option<ChoiceLimits>,
+    /// The forms that buttons can take. They are fitted to the first form that
+    /// [takes](ChoiceLimits::takes) them, or else become a numbered menu.
+    pub buttons: Vec<ChoiceLimits>,
     /// Lists. One that does not fit becomes buttons or a numbered menu.
     pub list: Option<ChoiceLimits>,
     /// Polls. One that does not fit becomes a numbered menu.
     pub poll: Option<ChoiceLimits>,
     /// Cards. One that does not fit becomes a picture and buttons.
     pub card: Option<ChoiceLimits>,
+    /// Whether buttons, lists, polls and cards work in [groups](crate::Transport::chat_kind) too. They do
+    /// by default.
+    pub choices_in_groups: bool,
     /// Whether it sends places.
     pub location: bool,
     /// Whether it sends contact cards.
@@ -50,6 +57,8 @@ pub struct Capabilities {
     /// For how long after a user's last message the bot may send anything but a template, if there
     /// is such a limit.
     pub reply_window: Option<Duration>,
+    /// The same for what a [person](crate::Author::Agent) writes, if that is longer.
+    pub agent_reply_window: Option<Duration>,
     /// How fast the bot may send.
     pub rates: Rates,
 }
@@ -60,11 +69,13 @@ impl Default for Capabilities {
             unit: TextUnit::Utf16,
             text: 4096,
             styles: false,
+            marked_up_length: None,
             media: Vec::new(),
-            buttons: None,
+            buttons: Vec::new(),
             list: None,
             poll: None,
             card: None,
+            choices_in_groups: true,
             location: false,
             contact: false,
             template: false,
@@ -76,6 +87,7 @@ impl Default for Capabilities {
             typing_is_local: false,
             read_marks: false,
             reply_window: None,
+            agent_reply_window: None,
             rates: Rates::default(),
         }
     }
@@ -131,21 +143,54 @@ pub struct ChoiceLimits {
     pub count: usize,
     /// The longest text or question above them.
     pub text: usize,
-    /// The longest label or title.
+    /// The longest label of a choice.
     pub label: usize,
+    /// The longest title of a card, or label of the button that opens a list.
+    pub title: usize,
     /// The longest description of a list's row.
     pub description: usize,
+    /// How labels, titles and descriptions are counted, if not as text is.
+    pub unit: Option<TextUnit>,
     /// The longest id, in bytes.
     pub id_bytes: usize,
+    /// Whether a choice can send a tap.
+    pub taps: bool,
     /// Whether a button can open a URL.
     pub links: bool,
+    /// Whether no two choices may share an id or a label.
+    pub distinct: bool,
 }
 
 impl ChoiceLimits {
-    /// Up to `count` choices with labels up to `label` long, under a text up to `text` long. Ids
-    /// have no limit, and there are no descriptions or links.
+    /// Up to `count` taps with labels and a title up to `label` long, under a text up to `text` long.
+    /// Ids have no limit, and there are no descriptions or links.
     pub fn new(count: usize, text: usize, label: usize) -> Self {
-        Self { count, text, label, description: 0, id_bytes: usize::MAX, links: false }
+        Self {
+            count,
+            text,
+            label,
+            title: label,
+            description: 0,
+            unit: None,
+            id_bytes: usize::MAX,
+            taps: true,
+            links: false,
+            distinct: false,
+        }
+    }
+
+    /// Whether these buttons are within the limits, on a platform that counts text in `unit`.
+    pub fn takes(&self, buttons: &[Button], unit: TextUnit) -> bool {
+        let fits = |(place, button): (usize, &Button)| {
+            let is_twin = |it: &Button| it.label == button.label || it.action == button.action;
+            self.unit.unwrap_or(unit).measure(&button.label) <= self.label
+                && !(self.distinct && buttons[..place].iter().any(is_twin))
+                && match &button.action {
+                    ButtonAction::Tap(id) => self.taps && id.len() <= self.id_bytes,
+                    ButtonAction::Link(_) => self.links,
+                }
+        };
+        buttons.len() <= self.count && buttons.iter().enumerate().all(fits)
     }
 }
 
@@ -155,6 +200,8 @@ impl ChoiceLimits {
 pub struct Rates {
     /// Across all the chats of an account.
     pub account: Option<Rate>,
+    /// Of audio, voice notes and video, across all the chats of an account.
+    pub recordings: Option<Rate>,
     /// In one direct chat.
     pub direct: Option<Rate>,
     /// In one group.

@@ -280,18 +280,29 @@ pub struct Template {
     pub language: String,
     /// The values for its body, in order.
     pub parameters: Vec<String>,
+    /// The values for its other parts, such as a header or buttons, in the platform's own format.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub components: Vec<serde_json::Value>,
 }
 
 impl Template {
     /// A template with no parameters yet.
     pub fn new(name: impl Into<String>, language: impl Into<String>) -> Self {
-        Self { name: name.into(), language: language.into(), parameters: Vec::new() }
+        let (parameters, components) = Default::default();
+        Self { name: name.into(), language: language.into(), parameters, components }
     }
 
     /// Adds the next value.
     #[must_use]
     pub fn parameter(mut self, value: impl Into<String>) -> Self {
         self.parameters.push(value.into());
+        self
+    }
+
+    /// Adds the values for another part. A transport that has templates has a type for these.
+    #[must_use]
+    pub fn component(mut self, component: impl Into<serde_json::Value>) -> Self {
+        self.components.push(component.into());
         self
     }
 }

@@ -63,4 +63,12 @@ pub enum Refusal {
     Unsupported,
     /// The chat's [reply window](crate::Capabilities::reply_window) has closed.
     WindowClosed,
+    /// The account or the recipient is over a quota that takes hours to recover.
+    Quota,
+    /// Another application has the chat.
+    HeldElsewhere,
+    /// The account has a problem that its operator has to mend, such as an unpaid bill.
+    Account,
+    /// The message may have been delivered, and the platform says not to repeat it.
+    Unconfirmed,
 }

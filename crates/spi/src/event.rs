@@ -1,6 +1,8 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Blob, Id, Message, TransportError, is_default};
+use crate::{Blob, Id, Message, Referral, Timestamp, TransportError, is_default};
 
 /// Something that happened in a chat, in the same shape on every platform.
 ///
@@ -24,6 +26,13 @@ pub struct Event {
     /// any other event is never taken for a duplicate.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Id,
+    /// Whether another application has the chat. A message or edit is then stored, but not answered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub standby: bool,
+    /// When it happened, if it is not a message and yet opens the
+    /// [reply window](crate::Capabilities::reply_window).
+    #[serde(skip_serializing_if = "is_default")]
+    pub opens_window: Option<Timestamp>,
     /// What happened.
     pub kind: EventKind,
     /// [Notes of its chat](crate::Note::of_chat), by name, such as the bytes of an upload. They are
@@ -35,7 +44,8 @@ pub struct Event {
 impl Event {
     /// An event that a user caused.
     pub fn new(account: Id, chat: Chat, sender: Option<Sender>, kind: EventKind) -> Self {
-        Self { account, chat, sender, origin: Origin::User, id: Id::EMPTY, kind, notes: Vec::new() }
+        let (origin, id, standby, opens_window, notes) = Default::default();
+        Self { account, chat, sender, origin, id, standby, opens_window, kind, notes }
     }
 }
 
@@ -68,6 +78,33 @@ pub enum EventKind {
     OptOut,
     /// The user asked for them again.
     OptIn,
+    /// The user followed an ad or a link into the chat, and has not written.
+    Referral(Referral),
+    /// Something that only this platform has.
+    Other(Other),
+}
+
+/// News that only one platform has, as it came.
+#[derive(Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Other {
+    /// The platform's name for it.
+    pub name: String,
+    /// The platform's payload. It can hold what users wrote, so `Debug` leaves it out.
+    pub data: serde_json::Value,
+}
+
+impl Other {
+    /// News with this name and payload.
+    pub fn new(name: impl Into<String>, data: serde_json::Value) -> Self {
+        Self { name: name.into(), data }
+    }
+}
+
+impl fmt::Debug for Other {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Other").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 /// Which side an event comes from.
@@ -82,6 +119,8 @@ pub enum Origin {
     Bot,
     /// A person who is typing from the business's own account.
     Agent,
+    /// One of those two, and the platform does not say which. The engine tells by what it has sent.
+    Own,
 }
 
 /// A chat, as its platform names it. A thread or topic is a chat of its own.
@@ -158,7 +197,7 @@ pub struct Reaction {
     pub target: Id,
     /// The emoji that they added.
     pub added: Vec<String>,
-    /// The emoji that they took back.
+    /// The emoji that they took back. An empty one is whichever they had given.
     pub removed: Vec<String>,
 }
 
@@ -180,12 +219,15 @@ pub struct Receipt {
     pub target: Id,
     /// How far it got.
     pub progress: Progress,
+    /// Everything that was sent up to this time was delivered or read too. The ref may then be empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub through: Option<Timestamp>,
 }
 
 impl Receipt {
     /// The message with this ref got this far.
     pub fn new(target: impl Into<Id>, progress: Progress) -> Self {
-        Self { target: target.into(), progress }
+        Self { target: target.into(), progress, through: None }
     }
 }
 

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use crate::{BoxFuture, Entry, Event, TransportError};
+use crate::{BoxFuture, Entry, Event, Other, TransportError};
 
 /// The engine, as a [`Transport`](crate::Transport) sees it. Each transport has its own.
 ///
@@ -19,6 +19,10 @@ pub trait Host: Send + Sync + 'static {
     /// Reports a fault that no caller is waiting to hear of, such as an unreadable payload. It is
     /// logged and becomes an error event.
     fn report(&self, error: TransportError);
+
+    /// Passes on news that belongs to no chat, such as a rejected template. It is not stored, so
+    /// listeners hear of it as often as it is delivered. `account` is the id that the platform gave.
+    fn announce(&self, account: &str, news: Other);
 
     /// Reports the state of an account's connection. Sends wait while it is not connected.
     fn connection(&self, account: &str, state: Connection);

@@ -12,7 +12,7 @@ use serde_path_to_error::Segment;
 
 /// Every cut costs another pass. After this many, whole fields of a message go at once.
 const FINE_CUTS: usize = 32;
-/// How deep the fields of a message lie in an update.
+/// How deep the fields of a message usually lie.
 const COARSE_DEPTH: usize = 2;
 
 /// Why nothing could be read from a payload. It never quotes the payload, as serde's errors do.
@@ -28,24 +28,32 @@ pub enum Unreadable {
         column: usize,
     },
     /// It is JSON, but lacks something essential, such as a message's chat.
-    #[error("the payload does not have the shape that Telegram documents")]
+    #[error("the payload does not have the shape that the platform documents")]
     Shape,
 }
 
 /// Bytes as text, with U+FFFD for whatever is not UTF-8.
-pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     // The strict check is much the quicker of the two.
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
-pub(crate) fn read<T: DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
-    serde_json::from_str(json).or_else(|_| salvage(json))
+/// Reads a payload. Half a surrogate pair becomes U+FFFD, and a null counts as absent.
+pub fn read<T: DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
+    serde_json::from_str(json).or_else(|_| {
+        let tree = serde_json::from_str(&without_lone_surrogates(json))
+            .map_err(|err| Unreadable::Syntax { line: err.line(), column: err.column() })?;
+        salvage(tree)
+    })
+}
+
+/// Reads one item of a batch that was [`read`] as a tree, so that its flaws cost the others nothing.
+pub fn extract<T: DeserializeOwned>(item: &Value) -> Result<T, Unreadable> {
+    T::deserialize(item).or_else(|_| salvage(item.clone()))
 }
 
 #[cold]
-fn salvage<T: DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
-    let mut tree: Value = serde_json::from_str(&without_lone_surrogates(json))
-        .map_err(|err| Unreadable::Syntax { line: err.line(), column: err.column() })?;
+fn salvage<T: DeserializeOwned>(mut tree: Value) -> Result<T, Unreadable> {
     drop_nulls(&mut tree);
     let mut cuts = 0;
     loop {
@@ -61,11 +69,15 @@ fn salvage<T: DeserializeOwned>(json: &str) -> Result<T, Unreadable> {
     }
 }
 
-/// Telegram leaves out what is absent, but a relay may spell every field out.
+/// Platforms leave out what is absent, but a relay may spell every field out.
 fn drop_nulls(tree: &mut Value) {
-    if let Value::Object(fields) = tree {
-        fields.retain(|_, value| !value.is_null());
-        fields.values_mut().for_each(drop_nulls);
+    match tree {
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
     }
 }
 

@@ -12,11 +12,13 @@
 //! or `Default`, then set its fields. The `Debug` output of a message never shows its text.
 
 mod capabilities;
+pub mod config;
 mod content;
 mod error;
 mod event;
 mod host;
 mod id;
+pub mod lenient;
 mod media;
 mod message;
 pub mod store;
@@ -30,8 +32,8 @@ pub use capabilities::{Capabilities, ChoiceLimits, MediaLimits, Rate, Rates, Tex
 pub use content::{Button, ButtonAction, Buttons, Card, Content, List, ListRow, Template};
 pub use error::{ErrorClass, Refusal, TransportError};
 pub use event::{
-    Call, Chat, ChatKind, Event, EventKind, GroupChange, Origin, PollVote, Progress, Reaction,
-    Receipt, Sender,
+    Call, Chat, ChatKind, Event, EventKind, GroupChange, Origin, Other, PollVote, Progress,
+    Reaction, Receipt, Sender,
 };
 pub use host::{Connection, Host, HostError, Note};
 pub use id::Id;
@@ -43,7 +45,7 @@ pub use message::{
 pub use text::{Span, Style, Text};
 pub use time::Timestamp;
 pub use transcript::{Author, Entry, Inbound, Outbound, Said, Status};
-pub use transport::{Account, Command, Envelope, Presence, Sent, Transport};
+pub use transport::{Account, Command, Envelope, Presence, Purpose, Sent, Transport};
 
 /// What the methods of this crate's traits return, so that the traits work behind `dyn`.
 pub type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;

@@ -176,13 +176,31 @@ pub struct Envelope<'a> {
     pub quote: Option<&'a str>,
     /// The same on every attempt at this part and on no other, for platforms that drop repeats.
     pub idempotency_key: u128,
+    /// How many attempts at this part have failed, for errors that are worth only a few.
+    pub failures: u32,
+    /// Why it is sent.
+    pub purpose: Purpose,
 }
 
 impl<'a> Envelope<'a> {
-    /// Content for a chat, quoting nothing.
+    /// The first attempt at a reply that quotes nothing.
     pub fn new(account: &'a str, chat: &'a str, content: &'a Content, key: u128) -> Self {
-        Self { account, chat, content, quote: None, idempotency_key: key }
+        let purpose = Purpose::Reply;
+        Self { account, chat, content, quote: None, idempotency_key: key, failures: 0, purpose }
     }
+}
+
+/// Why something is sent, for platforms that ask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// A turn or a person is answering the user.
+    Reply,
+    /// The bot writes unprompted.
+    Update,
+    /// A person answers at a time when only the
+    /// [agents' window](Capabilities::agent_reply_window) is open.
+    LateAgentReply,
 }
 
 /// A platform's answer to a send.
@@ -195,6 +213,8 @@ pub struct Sent {
     pub file: Option<Id>,
     /// The chat's address, if the platform says that it is not the one used.
     pub moved_to: Option<Id>,
+    /// Other ids that the platform knows the chat by. Sends keep to the address that was used.
+    pub aliases: Vec<Id>,
 }
 
 impl Sent {

@@ -1,7 +1,6 @@
-//! Settings from the environment, and what can be wrong with a setting.
+//! Settings from the environment.
 
-use std::env::{self, VarError};
-
+use botmesh_spi::config::{self, ConfigError};
 use reqwest::Url;
 
 use crate::{Telegram, Webhook};
@@ -10,38 +9,6 @@ const TOKEN: &str = "TELEGRAM_TOKEN";
 const API_URL: &str = "TELEGRAM_API_URL";
 const WEBHOOK_SECRET: &str = "TELEGRAM_WEBHOOK_SECRET";
 const WEBHOOK_URL: &str = "TELEGRAM_WEBHOOK_URL";
-
-/// A setting that cannot work. It never repeats the value, which may be a secret.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ConfigError {
-    /// An environment variable is unset or empty.
-    #[error("{variable} is not set: {hint}")]
-    Missing {
-        /// Its name.
-        variable: &'static str,
-        /// Why it is needed.
-        hint: &'static str,
-    },
-    /// A value has the wrong form.
-    #[error("{setting} must be {expected}")]
-    Invalid {
-        /// The environment variable or the setting.
-        setting: &'static str,
-        /// The form that it needs.
-        expected: &'static str,
-    },
-}
-
-impl ConfigError {
-    /// Blames the variable that the value came from.
-    fn of(self, variable: &'static str) -> Self {
-        match self {
-            Self::Invalid { expected, .. } => Self::Invalid { setting: variable, expected },
-            missing => missing,
-        }
-    }
-}
 
 impl Telegram {
     /// Reads the settings from the environment. An empty variable counts as unset.
@@ -53,21 +20,13 @@ impl Telegram {
     /// | `TELEGRAM_WEBHOOK_URL` | Register the webhook at this [URL](Webhook::public_url). |
     /// | `TELEGRAM_API_URL` | Use [another server](Self::api_url). |
     pub fn from_env() -> Result<Self, ConfigError> {
-        from_variables(env::var)
+        from_variables(config::variable)
     }
 }
 
 fn from_variables(
-    lookup: impl Fn(&'static str) -> Result<String, VarError>,
+    read: impl Fn(&'static str) -> Result<Option<String>, ConfigError>,
 ) -> Result<Telegram, ConfigError> {
-    let read = |variable| match lookup(variable) {
-        Ok(value) => Ok(Some(value).filter(|value| !value.trim().is_empty())),
-        Err(VarError::NotPresent) => Ok(None),
-        Err(VarError::NotUnicode(_)) => {
-            Err(ConfigError::Invalid { setting: variable, expected: "valid Unicode" })
-        }
-    };
-
     let hint = "ask @BotFather on Telegram for a bot token";
     let mut telegram =
         Telegram::new(read(TOKEN)?.ok_or(ConfigError::Missing { variable: TOKEN, hint })?);
@@ -104,23 +63,22 @@ mod tests {
     fn configure(variables: &[(&str, &str)]) -> Result<Telegram, ConfigError> {
         from_variables(|name| {
             let found = variables.iter().find(|(variable, _)| *variable == name);
-            found.map(|(_, value)| value.to_string()).ok_or(VarError::NotPresent)
+            Ok(found.map(|(_, value)| value.to_string()))
         })
     }
 
     #[test]
     fn the_secret_chooses_between_polling_and_a_webhook() {
-        let routes =
-            |secret| configure(&[(TOKEN, "t"), (WEBHOOK_SECRET, secret)]).unwrap().routes();
-        assert_eq!(routes(" "), []);
-        assert_eq!(routes("secret\n"), [Route::Exact("/webhooks/telegram".into())]);
+        assert_eq!(configure(&[(TOKEN, "t")]).unwrap().routes(), []);
+        let called = configure(&[(TOKEN, "t"), (WEBHOOK_SECRET, "secret")]).unwrap();
+        assert_eq!(called.routes(), [Route::Exact("/webhooks/telegram".into())]);
     }
 
     #[test]
     fn an_error_names_the_variable_and_not_its_value() {
         let token = (TOKEN, "t");
         let cases: [(&[_], _); 5] = [
-            (&[(TOKEN, "\n")], TOKEN),
+            (&[], TOKEN),
             (&[token, (API_URL, "oops:8081")], API_URL),
             (&[token, (WEBHOOK_SECRET, "oops!")], WEBHOOK_SECRET),
             (&[token, (WEBHOOK_URL, "https://oops.example")], WEBHOOK_SECRET),

@@ -21,7 +21,6 @@ mod api;
 mod config;
 mod decode;
 mod download;
-mod lenient;
 mod limits;
 mod polling;
 mod send;
@@ -30,13 +29,12 @@ mod setup;
 mod telegram;
 mod webhook;
 
+pub use botmesh_spi::{config::ConfigError, lenient::Unreadable};
 /// The crate whose client [`Telegram::client`] returns.
 pub use teloxide_core;
 
 pub use crate::{
-    config::ConfigError,
     decode::{Decoded, Decoder, Vote},
-    lenient::Unreadable,
     telegram::Telegram,
     webhook::Webhook,
 };

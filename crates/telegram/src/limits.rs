@@ -23,7 +23,7 @@ pub(crate) fn capabilities() -> Capabilities {
         MediaLimits::new(MediaKind::Document, 50 * MB, CAPTION),
         MediaLimits::new(MediaKind::Sticker, 50 * MB, 0),
     ];
-    can.buttons = Some(keyboard_under(TEXT));
+    can.buttons = vec![keyboard_under(TEXT)];
     can.list = Some(keyboard_under(TEXT));
     // A card's title, a line break and its text share one caption.
     can.card = Some(keyboard_under(CAPTION - LABEL - 1));

@@ -105,7 +105,7 @@ impl MockTransport {
         ];
         let mut it = Capabilities::default();
         it.media = kinds.map(|kind| MediaLimits::new(kind, 1 << 20, 1024)).into();
-        (it.buttons, it.list, it.poll) = (Some(choices), Some(choices), Some(choices));
+        (it.buttons, it.list, it.poll) = (vec![choices], Some(choices), Some(choices));
         (it.styles, it.location, it.contact, it.read_marks) = (true, true, true, true);
         (it.reaction, it.edit, it.delete) = (true, true, true);
         it.typing = Some(Duration::from_secs(4));

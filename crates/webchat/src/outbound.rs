@@ -29,7 +29,7 @@ pub(crate) fn capabilities() -> Capabilities {
     can.text = limits::TEXT_CHARS;
     can.styles = true;
     can.media = vec![MediaLimits::new(MediaKind::Image, limits::BOT_IMAGE_BYTES, can.text)];
-    can.buttons = Some(buttons);
+    can.buttons = vec![buttons];
     can.list = Some(list);
     can.typing = Some(Duration::from_secs(3));
     can.typing_is_local = true;

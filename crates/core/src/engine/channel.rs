@@ -1,9 +1,9 @@
 //! A started transport, and the accounts that it serves.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use botmesh_internal::turns::Window;
-use botmesh_spi::{self as spi, Capabilities, Host, Id, Presence, Rates, Transport};
+use botmesh_spi::{self as spi, Capabilities, ChatKind, Host, Id, Presence, Rates, Transport};
 
 use super::{Engine, cluster::Notice, host::EngineHost, outbox::Gate};
 use crate::{BuildError, Error, metrics::Counters};
@@ -72,6 +72,17 @@ impl Engine {
             self.channels[index].1.insert(id, Arc::new(account));
         }
         Ok(())
+    }
+}
+
+impl Channel {
+    pub(super) fn capabilities_in(&self, chat: &str) -> Cow<'_, Capabilities> {
+        let mut can = Cow::Borrowed(&self.capabilities);
+        if !can.choices_in_groups && self.transport.chat_kind(chat) == ChatKind::Group {
+            let can = can.to_mut();
+            (can.buttons, can.list, can.poll, can.card) = Default::default();
+        }
+        can
     }
 }
 

@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_spi::{
-    Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Id, Note, Said, Source, Timestamp,
-    TransportError,
+    Blob, BoxFuture, Connection, Entry, Event, Host, HostError, Id, Note, Other, Said, Source,
+    Timestamp, TransportError,
     store::{Batch, Body, Key, Kind, Record, StoreError},
 };
 use bytes::Bytes;
@@ -81,6 +81,11 @@ impl Host for EngineHost {
 
     fn report(&self, error: TransportError) {
         self.bot.report(Error::Transport { transport: self.name().into(), error }.into(), None);
+    }
+
+    fn announce(&self, account: &str, news: Other) {
+        let (transport, account) = (self.name().into(), account.into());
+        self.bot.emit(|| crate::Event::Announcement { transport, account, news });
     }
 
     fn connection(&self, account: &str, state: Connection) {

@@ -1,8 +1,8 @@
 //! Reading what was said in a chat.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use botmesh_internal::records::{Finished, Waiting};
+use botmesh_internal::records::{Finished, Head, Waiting};
 use botmesh_spi::{
     Content, Entry, Id, Progress, Said, Status,
     store::{Key, Kind, Record, Scan, Store, StoreError},
@@ -10,6 +10,9 @@ use botmesh_spi::{
 
 use super::read;
 use crate::{ChatKey, TurnRecord};
+
+/// A platform dates a message when it takes it, and its row is dated when the answer is back.
+const ANSWER_LAG: Duration = Duration::from_secs(1);
 
 /// Which rows to read.
 #[derive(Clone, Copy)]
@@ -40,7 +43,7 @@ pub(crate) async fn page(
     limit: usize,
 ) -> Result<Vec<Entry>, StoreError> {
     let (ChatKey(owner), head) = read::head(store, chat).await?;
-    let last_seq = head.map_or(0, |head| head.last_seq);
+    let Head { last_seq, delivered_through, read_through, .. } = head.unwrap_or_default();
     let page = match page {
         Page::After(seq) if seq >= last_seq => return Ok(Vec::new()),
         Page::After(_) => page,
@@ -60,6 +63,13 @@ pub(crate) async fn page(
         Page::After(_) => entries.truncate(limit),
     }
     apply_receipts(store, &owner, &mut entries).await?;
+    for entry in entries.iter_mut().filter(|entry| entry.status.was_sent()) {
+        if entry.at <= read_through + ANSWER_LAG {
+            entry.status = Status::Read;
+        } else if entry.at <= delivered_through + ANSWER_LAG && entry.status == Status::Sent {
+            entry.status = Status::Delivered;
+        }
+    }
     Ok(entries)
 }
 

@@ -58,7 +58,7 @@ async fn an_answer_to_a_numbered_menu_arrives_as_the_tap_in_the_next_turn_only()
     };
     let tapped = async |ctx: Ctx| Ok(ctx.reply(format!("tapped {}", ctx.tap().unwrap())).await?);
     let bot = eager().command("menu", menu).when(MessageKind::Tap, tapped).on_message(echo);
-    let test = TestBot::start_on(MockTransport::new().with(|it| it.buttons = None), bot).await;
+    let test = TestBot::start_on(MockTransport::new().with(|it| it.buttons.clear()), bot).await;
     let user = test.user("a");
     for (answer, reply) in [
         ("2", "tapped b"),

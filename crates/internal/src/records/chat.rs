@@ -78,6 +78,12 @@ pub struct Head {
     /// When a user last wrote, on a channel that has a reply window.
     #[serde(skip_serializing_if = "is_default")]
     pub heard: Option<Timestamp>,
+    /// What was sent up to then has been delivered, on a platform that says so by time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub delivered_through: Timestamp,
+    /// The same for what has been read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub read_through: Timestamp,
     /// Whether it wants no broadcasts.
     #[serde(skip_serializing_if = "is_default")]
     pub opted_out: bool,

@@ -12,7 +12,7 @@ fn small() -> Capabilities {
     let mut caps = Capabilities::default();
     let mut buttons = ChoiceLimits::new(2, 12, 5);
     buttons.id_bytes = 4;
-    (caps.text, caps.buttons, caps.edit) = (60, Some(buttons), true);
+    (caps.text, caps.buttons, caps.edit) = (60, vec![buttons], true);
     caps.media =
         vec![MediaLimits::new(MediaKind::Image, 4, 10), MediaLimits::new(MediaKind::Sticker, 4, 0)];
     caps

@@ -43,7 +43,7 @@ async fn start(path: &Path, now: Timestamp, stuck: Option<mpsc::UnboundedSender<
             let topic = ctx.chat_state().get::<String>("topic").await?;
             Ok(ctx.reply(format!("{} {:?} {topic:?}", ctx.text(), ctx.tap())).await?)
         });
-    TestBot::start_on(MockTransport::new().with(|it| it.buttons = None), bot).await
+    TestBot::start_on(MockTransport::new().with(|it| it.buttons.clear()), bot).await
 }
 
 pub(crate) async fn until(done: impl AsyncFn() -> bool) {

@@ -9,6 +9,7 @@ mod request;
 use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
+use botmesh_spi::lenient;
 use reqwest::{Client, Response, Url, redirect::Policy};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -17,7 +18,6 @@ pub(crate) use self::{
     failure::Failure,
     request::{Request, Upload},
 };
-use crate::lenient;
 
 pub(crate) const SEND_MESSAGE: &str = "sendMessage";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);

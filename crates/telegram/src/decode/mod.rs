@@ -9,7 +9,7 @@ mod wire;
 
 use botmesh_spi::{
     Account, Chat, ChatKind, Event, EventKind, Form, GroupChange, Id, Message, Part, Reaction,
-    Sender, Tap,
+    Sender, Tap, lenient,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +18,6 @@ pub(crate) use self::wire::File;
 use crate::{
     Unreadable,
     address::{Address, Query, Scope},
-    lenient,
 };
 
 /// The kinds of update that the decoder reads, and so those that Telegram is asked for. It keeps

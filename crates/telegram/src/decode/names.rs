@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::lenient;
+use botmesh_spi::lenient;
 
 /// Fields that any message may have, and which so do not say what it is.
 const CIRCUMSTANCES: &str = "message_id message_thread_id direct_messages_topic from date chat \

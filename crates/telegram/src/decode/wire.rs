@@ -1,6 +1,6 @@
 //! The parts of Telegram's updates that we read, under Telegram's names.
 //!
-//! A field is required only where its struct means nothing without it (see [`crate::lenient`]).
+//! A field is required only where its struct means nothing without it (see [`botmesh_spi::lenient`]).
 //! Short strings are [`Id`]s, which do not allocate; the others move into the event. Rare parts
 //! are boxed to keep a message small.
 

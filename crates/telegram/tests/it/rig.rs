@@ -84,6 +84,10 @@ impl Host for Recorder {
         self.0.send_modify(|record| record.reports.push(error));
     }
 
+    fn announce(&self, _account: &str, news: botmesh_spi::Other) {
+        panic!("Telegram has no news outside chats: {news:?}");
+    }
+
     fn connection(&self, _: &str, state: Connection) {
         self.0.send_modify(|record| record.connections.push(state));
     }

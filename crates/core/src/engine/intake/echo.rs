@@ -2,11 +2,23 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use botmesh_spi::{Event, EventKind, Id, Timestamp};
+use botmesh_spi::{
+    Entry, Event, EventKind, Id, Outbound, Said, Timestamp,
+    store::{Kind, StoreError},
+};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use crate::{config::Settings, engine::Account};
+use crate::{
+    config::Settings,
+    engine::{Account, chat::Locked, read},
+};
+
+/// How far before an echo's own time its send is looked for, as two clocks have dated them.
+const CLOCK_DOUBT: Duration = Duration::from_secs(60);
+
+/// How many rows are read at a time to find it. Most echoes are of one of the last few.
+const SEARCH: [usize; 2] = [8, read::PAGE];
 
 /// A chat's owner and a ref in it. Some platforms count refs per chat.
 type Sent = (Id, Id);
@@ -62,5 +74,41 @@ impl EchoFilter {
                 recent.sent_at.remove(&(account.owner(address), message.id.clone()))
             })
             .is_some_and(|sent_at| self.lifetime.is_none_or(|lifetime| now < sent_at + lifetime))
+    }
+}
+
+impl Locked<'_> {
+    /// Whether a message from the bot's account is one that the bot sent. It can come before the answer
+    /// to its send, and that answer can be lost, so it is known by its text as well as by its ref.
+    pub(super) async fn has_sent(&self, event: &Event) -> Result<bool, StoreError> {
+        let EventKind::Message(echo) = &event.kind else { return Ok(false) };
+        let says_the_same = |sent: &Outbound| {
+            sent.content.text().is_some_and(|text| text.plain.trim() == echo.text.trim())
+        };
+        let tries = &self.head().tries;
+        if let Some((_, part)) = self.outbox().front()
+            && (tries.in_flight || tries.maybe_delivered)
+            && (echo.text.is_empty() || says_the_same(&part.outbound))
+        {
+            return Ok(true);
+        }
+        let (sent_at, mut before) = (echo.sent_at.unwrap_or(self.now), None);
+        for limit in SEARCH {
+            let scan = read::below(self.owner(), Kind::Message, before, limit);
+            for row in self.engine.store().scan(&scan).await? {
+                before = Some(row.key.seq);
+                let Entry { at, said: Said::Bot(sent), .. } = row.body.read()? else { continue };
+                if sent.id == echo.id && !echo.id.is_empty() {
+                    return Ok(true);
+                }
+                if at + CLOCK_DOUBT < sent_at.min(self.now) {
+                    return Ok(false);
+                }
+                if !echo.text.is_empty() && says_the_same(&sent) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 }

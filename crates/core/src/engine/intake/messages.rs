@@ -7,7 +7,7 @@ use botmesh_internal::{
     turns::Role,
 };
 use botmesh_spi::{
-    ChatKind, Entry, Event, Id, Inbound, Message, Said, Sender, Status,
+    ChatKind, Entry, Event, Id, Inbound, Message, Said, Sender, Status, Timestamp,
     store::{Key, Kind, StoreError},
 };
 
@@ -54,13 +54,17 @@ impl Locked<'_> {
 
     /// Notes what a user's message says of where and when the bot can write to them.
     fn note_heard(&mut self, event: &Event, message: &Message, sender: &Sender) {
-        // The platform counts its window from when it got the message, however late we did.
-        let heard = message.sent_at.map_or(self.now, |sent| sent.min(self.now));
-        let heard = self.chat.account.channel.capabilities.reply_window.map(|_| heard);
+        self.open_window(message.sent_at);
         let is_named_apart = event.chat.kind == ChatKind::Direct && sender.id != self.chat.key.id();
+        self.edit().head.user = is_named_apart.then(|| sender.id.clone());
+    }
+
+    /// The platform counts its window from when it heard the user, however late we did.
+    pub(super) fn open_window(&mut self, at: Option<Timestamp>) {
+        let heard = at.map_or(self.now, |at| at.min(self.now));
+        let heard = self.chat.account.channel.capabilities.reply_window.map(|_| heard);
         let head = &mut self.edit().head;
         (head.heard, head.unreachable) = (head.heard.max(heard), false);
-        head.user = is_named_apart.then(|| sender.id.clone());
     }
 
     pub(super) fn describe_chat(&mut self, event: &Event) {
@@ -78,8 +82,9 @@ impl Locked<'_> {
         self.describe_chat(event);
         let inbound = Arc::new(inbound);
         let reading = self.reading(&inbound);
-        let stored = Admitted::Message { unknown_command: reading == Reading::UnknownCommand };
-        if reading == Reading::NotForUs {
+        let unknown_command = reading == Reading::UnknownCommand && !event.standby;
+        let stored = Admitted::Message { unknown_command };
+        if reading == Reading::NotForUs || event.standby {
             return (self.append(Status::Ignored, Said::User(inbound), None), stored);
         }
         // There is always room for one more if it cancels the rest.

@@ -4,13 +4,17 @@ mod echo;
 mod link;
 mod messages;
 mod people;
+mod receipts;
 pub(super) mod seen;
 
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
 use botmesh_spi::{
     ChatKind, Event, EventKind, GroupChange, HostError, Id, Origin, Part, Progress, Receipt,
-    store::{Body, Key, Kind, Record, StoreError},
+    store::{Kind, StoreError},
 };
 pub(super) use echo::EchoFilter;
 use foldhash::HashMap;
@@ -23,11 +27,13 @@ use super::{
     chat::{Committed, Freshness, Locked, count_race},
     cluster::Notice,
     host::note_record,
-    read,
 };
 use crate::{Event as BotEvent, metrics::Dropped};
 
 const MAX_ID_BYTES: usize = 512;
+
+/// While a server hangs, a chat's events would otherwise wait out its timeout one after another.
+const PATIENCE: Duration = Duration::from_secs(8);
 
 /// What storing an event turned out to mean, to be told once it is committed.
 enum Admitted {
@@ -58,7 +64,7 @@ impl Engine {
             return Err(HostError::Backlog);
         }
         let stored = match events.as_slice() {
-            [event] => self.admit_one(channel, event).await,
+            [event] if self.cluster.is_none() => self.admit_one(channel, event).await,
             events => Box::pin(self.admit_by_chat(channel, events)).await,
         };
         stored.map_err(|err| {
@@ -82,7 +88,8 @@ impl Engine {
         }
         let in_order = async |events: Vec<&Event>| {
             for event in events {
-                self.admit_one(channel, event).await?;
+                let stored = tokio::time::timeout(PATIENCE, self.admit_one(channel, event)).await;
+                stored.map_err(|_| StoreError::new("it did not take an event in time"))??;
             }
             Ok(())
         };
@@ -140,6 +147,9 @@ impl Engine {
         let mut locked = self.locate(account, &event.chat.id, freshness).await?;
         if !event.chat.aliases.iter().all(|id| locked.is_called(id)) {
             drop(locked);
+            if Box::pin(self.is_stray_receipt(account, event)).await? {
+                return Ok(Some(Ok(())));
+            }
             Box::pin(link_chat(self, account, &event.chat.id, &event.chat.aliases)).await?;
             return Ok(None);
         }
@@ -161,6 +171,9 @@ impl Engine {
             return Ok(Some(Err(Dropped::Handoff)));
         }
 
+        if event.origin == Origin::Own && Box::pin(locked.has_sent(event)).await? {
+            return Ok(Some(Err(Dropped::Echo)));
+        }
         if locked.is_being_redelivered && Box::pin(locked.has_seen(event)).await? {
             return Ok(Some(Err(Dropped::Duplicate)));
         }
@@ -177,7 +190,7 @@ impl Engine {
         let mut updated = None;
         match (&event.kind, event.sender.as_ref().zip(known.as_ref())) {
             (EventKind::Message(message), Some((sender, known)))
-                if event.origin == Origin::Agent =>
+                if event.origin != Origin::User =>
             {
                 stored = locked.store_agent_message(event, message, known.describe(sender));
             }
@@ -201,6 +214,9 @@ impl Engine {
                     locked.describe_chat(event);
                 }
                 locked.remember(seen::EVENT, &event.id, 0);
+                if event.opens_window.is_some() {
+                    locked.open_window(event.opens_window);
+                }
                 match kind {
                     EventKind::Delete(id) => locked.store_delete(id),
                     EventKind::Receipt(receipt) => {
@@ -214,6 +230,10 @@ impl Engine {
                     ) => {
                         locked.describe_chat(event);
                         locked.edit().head.unreachable = *change == GroupChange::BotRemoved;
+                    }
+                    // The new address may be one that the chat had before.
+                    EventKind::Group(GroupChange::Moved) if locked.address() != event.chat.id => {
+                        locked.edit().head.address = Some(event.chat.id.clone());
                     }
                     // A caller's language is looked up, and their record has to be found to be erased.
                     EventKind::Call(_) => {
@@ -282,7 +302,7 @@ fn check(event: &Event) -> Result<(), &'static str> {
 }
 
 impl Locked<'_> {
-    fn is_called(&self, id: &Id) -> bool {
+    pub(in crate::engine) fn is_called(&self, id: &Id) -> bool {
         *id == self.chat.key.id() || self.head().aliases.contains(id)
     }
 
@@ -324,23 +344,6 @@ impl Locked<'_> {
             false => self.signals().typing_stopped(sender, now),
         }
         self.chat.changed.notify_waiters();
-    }
-
-    /// A receipt is a record of its own, so it can arrive before the answer to its send.
-    async fn store_receipt(&mut self, receipt: &Receipt) -> Result<Admitted, StoreError> {
-        let rank = |progress: &Progress| match progress {
-            Progress::Failed(_) => 1,
-            Progress::Delivered => 2,
-            Progress::Read => 3,
-            _ => 0,
-        };
-        let key = Key::named(self.owner(), Kind::Receipt, &receipt.target);
-        let earlier = read::value::<Progress>(self.engine.store(), key.clone()).await?;
-        if earlier.is_some_and(|(earlier, _)| rank(&earlier) >= rank(&receipt.progress)) {
-            return Ok(Admitted::Nothing);
-        }
-        self.batch.put(Record::new(key, Body::new(receipt.progress.clone())));
-        Ok(Admitted::News)
     }
 
     fn announce(

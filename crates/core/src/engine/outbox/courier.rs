@@ -3,7 +3,7 @@
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use botmesh_internal::records::{Queued, Tries, stable_hash};
-use botmesh_spi::{Envelope, ErrorClass, Id, Rate, Sent, Timestamp, TransportError};
+use botmesh_spi::{Envelope, ErrorClass, Id, Purpose, Rate, Sent, Timestamp, TransportError};
 use futures_util::FutureExt as _;
 use tracing::Instrument as _;
 
@@ -26,6 +26,7 @@ pub(super) struct Parcel<'a> {
     pub(super) address: Id,
     /// How fast the bot may send in its chat.
     pub(super) rate: Option<Rate>,
+    purpose: Purpose,
     chat_created: Timestamp,
 }
 
@@ -55,6 +56,7 @@ pub(in crate::engine) async fn courier(engine: Arc<Engine>, chat: Arc<Chat>) {
             chat: &chat,
             seq,
             is_last: next.is_none_or(|(_, next)| next.outbound.key != queued.outbound.key),
+            purpose: locked.purpose(&queued),
             queued,
             tries: locked.head().tries.clone(),
             address: locked.address(),
@@ -169,6 +171,7 @@ impl Parcel<'_> {
         let mut envelope =
             Envelope::new(&account.id, &self.address, &outbound.content, self.idempotency_key());
         envelope.quote = quote.as_deref();
+        (envelope.failures, envelope.purpose) = (self.tries.failures, self.purpose);
         let span = tracing::info_span!("send", chat = %self.chat.key, key = %outbound.key);
         let send = account.channel.transport.send(&account.channel.host, envelope);
         let result: Result<Sent, _> =

@@ -22,6 +22,7 @@ pub(in crate::engine) struct Gate {
 #[derive(Default)]
 struct State {
     bucket: Bucket,
+    recordings: Bucket,
     closed_until: Timestamp,
     /// While the account is unavailable, how many sends have been let through to find out whether
     /// it still is.
@@ -60,6 +61,11 @@ impl Gate {
     /// Takes the account's next turn at its rate, and returns when that is.
     pub(super) fn reserve(&self, rate: Option<Rate>, now: Timestamp) -> Timestamp {
         self.state.lock().bucket.reserve(rate, now)
+    }
+
+    /// The same at its rate for audio and video.
+    pub(super) fn reserve_recording(&self, rate: Rate, now: Timestamp) -> Timestamp {
+        self.state.lock().recordings.reserve(Some(rate), now)
     }
 
     /// Takes a turn only if nothing holds a send back right now.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use botmesh_internal::records::Queued;
-use botmesh_spi::{Content, Refusal, TransportError};
+use botmesh_spi::{Author, Content, Purpose, Refusal, TransportError};
 
 use super::settle::Fate;
 use crate::{ReplyWindow, engine::chat::Locked};
@@ -14,17 +14,36 @@ impl Locked<'_> {
             return Some(Fate::Silenced);
         }
         // The platform judges the rest. A native payload may be a template.
-        let is_free_form = !matches!(
-            part.outbound.content,
-            Content::Template(_)
-                | Content::Native(_)
-                | Content::Edit { .. }
-                | Content::Delete { .. }
-        );
-        (is_free_form && self.reply_window() == ReplyWindow::Closed).then(|| {
+        let is_free_form = match part.outbound.content {
+            Content::Template(_) | Content::Edit { .. } | Content::Delete { .. } => false,
+            Content::Native(_) => part.fallback.is_some(),
+            _ => true,
+        };
+        let is_closed = match self.reply_window() {
+            ReplyWindow::Closed => self.purpose(part) != Purpose::LateAgentReply,
+            // A platform may accept the send and only later say that it failed.
+            ReplyWindow::Unknown => part.fallback.is_some(),
+            _ => false,
+        };
+        (is_free_form && is_closed).then(|| {
             let detail = "the chat's reply window has closed: only a template can be sent until the user writes again";
             Fate::Refused(TransportError::permanent(Refusal::WindowClosed, detail))
         })
+    }
+
+    pub(super) fn purpose(&self, part: &Queued) -> Purpose {
+        if part.outbound.author == Author::Bot {
+            return if part.turn.is_some() && !part.bulk {
+                Purpose::Reply
+            } else {
+                Purpose::Update
+            };
+        }
+        let length = self.chat.account.channel.capabilities.agent_reply_window;
+        match (self.reply_window(), ReplyWindow::new(length, self.head().heard, self.now)) {
+            (ReplyWindow::Closed, ReplyWindow::OpenUntil(_)) => Purpose::LateAgentReply,
+            _ => Purpose::Reply,
+        }
     }
 
     pub(crate) fn reply_window(&self) -> ReplyWindow {

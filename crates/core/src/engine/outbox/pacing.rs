@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use botmesh_spi::{Author, ChatKind, Presence, Rate, Timestamp};
+use botmesh_internal::records::Queued;
+use botmesh_spi::{Author, ChatKind, Content, MediaKind, Presence, Rate, Timestamp};
 
 use super::{courier::Parcel, gate::Passage};
-use crate::engine::chat::Locked;
+use crate::engine::{Account, chat::Locked};
 
 /// How long a person takes to type one character.
 const KEYSTROKE: Duration = Duration::from_millis(40);
@@ -42,6 +43,12 @@ impl Parcel<'_> {
         self.wait_until(chat_ready_at).await;
         let chat = self.chat.parent.as_ref().unwrap_or(self.chat);
         self.engine.share_rate(|| chat.key.to_string(), self.rate).await;
+        if let Some(rate) = account.recording_rate(&self.queued) {
+            self.wait_until(account.gate.reserve_recording(rate, self.engine.now())).await;
+            self.engine
+                .share_rate(|| format!("recordings {}", account.owner("")), Some(rate))
+                .await;
+        }
         let _in_line = tokio::select! {
             biased;
             () = self.holds_up_a_reply() => None,
@@ -84,6 +91,16 @@ impl Parcel<'_> {
         let typing = KEYSTROKE.saturating_mul(characters.try_into().unwrap_or(u32::MAX));
         let shown = self.chat.account.presence(self.engine, &self.address, Presence::Typing(""));
         tokio::join!(tokio::time::sleep(typing.clamp(min, max)), shown);
+    }
+}
+
+impl Account {
+    /// The rate that this part is under as audio or video, if any.
+    pub(super) fn recording_rate(&self, part: &Queued) -> Option<Rate> {
+        let Content::Media(media) = &part.outbound.content else { return None };
+        let is_recording =
+            matches!(media.kind, MediaKind::Audio | MediaKind::Voice | MediaKind::Video);
+        self.channel.capabilities.rates.recordings.filter(|_| is_recording)
     }
 }
 

@@ -59,7 +59,7 @@ impl Outgoing {
                 Err(failure) => return Err(SendError::Hook(failure)),
             }
         }
-        let capabilities = &chat.account.channel.capabilities;
+        let capabilities = &*chat.account.channel.capabilities_in(chat.key.id());
         if let Some(Source::Path(path)) = content.source_mut() {
             let path = std::mem::take(path);
             Box::pin(attach(&mut content, &path, capabilities))
@@ -148,7 +148,10 @@ impl Locked<'_> {
     pub(in crate::engine) fn push_queued(&mut self, queued: Queued) {
         let seq = self.next_seq();
         // A try has to be recorded before it begins. If it can begin now, this write will do.
-        let is_next = self.outbox().is_empty() && !queued.bulk && self.obstacle(&queued).is_none();
+        let is_next = self.outbox().is_empty()
+            && !queued.bulk
+            && self.chat.account.recording_rate(&queued).is_none()
+            && self.obstacle(&queued).is_none();
         self.put_queued(seq, &queued);
         self.edit().outbox.push_back((seq, queued));
         if is_next && self.take_turn_now() {

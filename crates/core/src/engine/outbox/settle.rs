@@ -112,10 +112,8 @@ impl Parcel<'_> {
     async fn delivered(&self, sent: Sent) {
         let (engine, chat, Queued { outbound, part, turn, .. }) =
             (self.engine, self.chat, &self.queued);
-        if let Some(address) = &sent.moved_to {
-            let old = [self.address.clone()];
-            Box::pin(chat.patiently(engine, || link_chat(engine, &chat.account, address, &old)))
-                .await;
+        if sent.moved_to.is_some() || !sent.aliases.is_empty() {
+            Box::pin(self.learn_ids(&sent)).await;
         }
         *chat.delivered.lock() = Some((self.seq, transcribe(outbound, &sent)));
         // A turn that has its answer mostly writes again at once, and that write will record this
@@ -130,6 +128,19 @@ impl Parcel<'_> {
         chat.waiters.part_sent(&outbound.key, *part, sent.id, self.is_last);
         if rides_along {
             tokio::task::yield_now().await;
+        }
+    }
+
+    async fn learn_ids(&self, sent: &Sent) {
+        let (engine, chat) = (self.engine, self.chat);
+        let ids: Vec<_> = sent.aliases.iter().chain([&self.address]).cloned().collect();
+        let address = sent.moved_to.as_ref().unwrap_or(&self.address);
+        let is_known = {
+            let locked = chat.lock_patiently(engine).await;
+            ids.iter().chain([address]).all(|id| locked.is_called(id))
+        };
+        if !is_known {
+            chat.patiently(engine, || link_chat(engine, &chat.account, address, &ids)).await;
         }
     }
 
@@ -172,7 +183,12 @@ impl Parcel<'_> {
         tracing::warn!(%err, chat = %chat.key, "a send failed for good");
         let record = |locked: &mut Locked<'_>| {
             let unsent = locked.abandon(key, Status::Failed(err.clone()));
-            if !self.tries.maybe_delivered && err.class() != ErrorClass::OutcomeUnknown {
+            if !self.tries.maybe_delivered
+                && !matches!(
+                    err.class(),
+                    ErrorClass::OutcomeUnknown | ErrorClass::Permanent(Refusal::Unconfirmed)
+                )
+            {
                 unsent.iter().for_each(|part| locked.note_settled(part, None));
             }
             locked.edit().head.unreachable |=

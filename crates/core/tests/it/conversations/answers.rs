@@ -167,8 +167,8 @@ async fn a_choice_takes_a_tap_the_number_the_key_or_the_label() {
 async fn a_choice_goes_out_as_buttons_a_list_or_a_menu_as_they_fit() {
     let room = |count| Some(ChoiceLimits::new(count, 1000, 20));
     for (buttons, list, form) in [(3, 10, "buttons"), (2, 10, "list"), (2, 2, "text")] {
-        let channel =
-            MockTransport::new().with(|it| (it.buttons, it.list) = (room(buttons), room(list)));
+        let channel = MockTransport::new()
+            .with(|it| (it.buttons, it.list) = (Vec::from_iter(room(buttons)), room(list)));
         let test = TestBot::start_on(channel, bot().flow(asking(colours()))).await;
         let user = test.user("u");
         user.say("go").await;

@@ -7,7 +7,7 @@ use super::*;
 use crate::support::{APOLOGY, Disk, bot, eager, failure, says, sleep, time};
 
 fn plain_channel() -> MockTransport {
-    MockTransport::new().with(|it| (it.buttons, it.list) = (None, None))
+    MockTransport::new().with(|it| (it.buttons, it.list) = (vec![], None))
 }
 
 fn shown(flow: Flow) -> Flow {

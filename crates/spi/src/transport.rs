@@ -213,7 +213,8 @@ pub struct Sent {
     pub file: Option<Id>,
     /// The chat's address, if the platform says that it is not the one used.
     pub moved_to: Option<Id>,
-    /// Other ids that the platform knows the chat by. Sends keep to the address that was used.
+    /// Other ids that the platform knows the chat by, and its user if it is named after them. Sends keep
+    /// to the address that was used.
     pub aliases: Vec<Id>,
 }
 

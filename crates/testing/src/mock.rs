@@ -9,7 +9,7 @@ use std::{
 
 use botmesh_spi::{
     Account, Attachment, BoxFuture, Capabilities, ChoiceLimits, Command, Connection, Content,
-    Envelope, Event, Host, HostError, Id, MediaKind, MediaLimits, Presence, Refusal, Sent,
+    Envelope, Event, Host, HostError, Id, MediaKind, MediaLimits, Presence, Purpose, Refusal, Sent,
     Transport, TransportError,
 };
 use bytes::Bytes;
@@ -70,6 +70,8 @@ pub struct Delivered {
     pub quote: Option<Id>,
     /// The same for every try at one part.
     pub idempotency_key: u128,
+    /// Why it was sent.
+    pub purpose: Purpose,
 }
 
 impl Delivered {
@@ -308,9 +310,9 @@ impl Transport for MockTransport {
         _: &'a Arc<dyn Host>,
         envelope: Envelope<'a>,
     ) -> BoxFuture<'a, Result<Sent, TransportError>> {
-        let Envelope { chat, content, quote, idempotency_key, .. } = envelope;
+        let Envelope { chat, content, quote, idempotency_key, purpose, .. } = envelope;
         let (chat, content, quote) = (chat.into(), content.clone(), quote.map(Id::from));
-        let part = Delivered { at: self.elapsed(), chat, content, quote, idempotency_key };
+        let part = Delivered { at: self.elapsed(), chat, content, quote, idempotency_key, purpose };
         let mut state = self.shared.state.lock();
         let numbered = Sent::new(format!("out-{}", state.delivered.len() + 1));
         let answer = state.script.pop_front().unwrap_or(Ok(numbered));

@@ -107,3 +107,35 @@ async fn a_send_that_learns_the_real_address_joins_the_chats() {
     test.user("5531").expect("hi").await;
     assert_eq!(rows(&test, &test.user("+5531")).await[1].0, "hi");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_id_that_a_send_reveals_is_the_same_chat_at_the_address_that_worked() {
+    let test = TestBot::start(eager().on_message(echo)).await;
+    let (dialled, real) = (test.user("+5531900000001"), test.user("553100000001"));
+    let mut sent = Sent::new("first");
+    sent.aliases = vec!["553100000001".into()];
+    test.transport().answer_next(Ok(sent));
+    test.bot().profile(&dialled.user()).set("plan", &"gold").await.unwrap();
+    test.bot().send(&dialled.chat(), "hello").await.unwrap();
+    real.say("hi").await;
+    dialled.expect("hello").await;
+    dialled.expect("hi").await;
+    assert_eq!(rows(&test, &real).await.len(), 3);
+    let plan: Option<String> = test.bot().profile(&real.user()).get("plan").await.unwrap();
+    assert_eq!(plan.as_deref(), Some("gold"));
+    test.bot().erase(&real.user()).await.unwrap();
+    assert_eq!(rows(&test, &dialled).await, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_chat_can_move_back_to_an_address_that_it_had() {
+    let test = TestBot::start(eager()).await;
+    let (first, second) = (test.member("first", "a"), test.member("second", "a"));
+    first.say("hi").await;
+    upgrade(&test, "first", "second").await;
+    test.bot().send(&first.chat(), "one").await.unwrap();
+    second.expect("one").await;
+    upgrade(&test, "second", "first").await;
+    test.bot().send(&second.chat(), "two").await.unwrap();
+    first.expect("two").await;
+}

@@ -1,7 +1,4 @@
-use botmesh_core::{
-    Call, ErrorClass, EventKind, Location, Message, Part, Progress, Receipt, Said, Status,
-    TransportError, prelude::*,
-};
+use botmesh_core::{Call, EventKind, Location, Message, Part, Said, Status, prelude::*};
 use botmesh_spi::{Blob, HostError, Note, Origin};
 use botmesh_testing::{MockTransport, TestBot};
 use futures_util::future::join_all;
@@ -243,36 +240,6 @@ async fn an_event_that_breaks_the_contract_is_reported_and_costs_nothing_else() 
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_delivery_status_never_moves_backwards_and_a_late_failure_is_an_event() {
-    let log = Log::default();
-    let hook = log.clone();
-    let bot = bot().on_send_error(async move |_, error| {
-        hook.push(error.to_string());
-        Ok(())
-    });
-    let test = TestBot::start(bot).await;
-    let user = test.user("a");
-    let receipt =
-        |id: &'static str, progress| user.signal(EventKind::Receipt(Receipt::new(id, progress)));
-    // This one beats the answer to its own send.
-    test.transport().set_latency(time("1s"));
-    let chat = user.chat();
-    let (sent, ()) = tokio::join!(test.bot().send(&chat, "one"), async {
-        sleep("500ms").await;
-        receipt("out-1", Progress::Read).await;
-    });
-    sent.unwrap();
-    test.bot().send(&chat, "two").await.unwrap();
-    receipt("out-1", Progress::Sent).await;
-    receipt("out-1", Progress::Delivered).await;
-    let error = TransportError::new(ErrorClass::Retry, "undeliverable");
-    receipt("out-2", Progress::Failed(error.clone())).await;
-    receipt("out-2", Progress::Failed(error.clone())).await;
-    assert_eq!(statuses(&test, &user).await, [Status::Read, Status::Failed(error)]);
-    assert_eq!(log.settled().await, ["undeliverable"]);
-}
-
-#[tokio::test(start_paused = true)]
 async fn other_events_reach_listeners_once_and_no_handler() {
     let log = Log::default();
     let bot = log.listen(eager(), |event| match event {
@@ -333,4 +300,34 @@ async fn a_run_of_duplicates_does_not_reload_the_chat_each_time_and_leaves_the_w
     }
     assert!(disk.faults.lock().reads - reads < 220);
     assert_eq!(user.expect("x").await.at, time("3s"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_comes_while_another_application_has_the_chat_is_kept_and_not_answered() {
+    let test = TestBot::start(eager().on_message(echo)).await;
+    let user = test.user("a");
+    for kind in
+        [EventKind::Message(Message::new("1", "hi")), EventKind::Edit(Message::new("1", "ho"))]
+    {
+        let mut event = user.event(kind);
+        event.standby = true;
+        test.transport().admit(vec![event]).await.unwrap();
+    }
+    user.expect_silence("1m").await;
+    assert_eq!(statuses(&test, &user).await, [Status::Ignored, Status::Ignored]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn news_from_outside_any_chat_reaches_listeners() {
+    let log = Log::default();
+    let bot = log.listen(eager(), |event| match event {
+        Event::Announcement { account, news, .. } => {
+            Some(format!("{account} {news:?} {}", news.data))
+        }
+        _ => None,
+    });
+    let test = TestBot::start(bot).await;
+    let news = botmesh_core::Other::new("comment", "private".into());
+    test.transport().host().unwrap().announce("business", news);
+    assert_eq!(log.settled().await, [r#"business Other { name: "comment", .. } "private""#]);
 }

@@ -1,6 +1,8 @@
 use botmesh_core::{
-    Broadcast, ErrorClass, Message, Refusal, ReplyWindow, SendError, Status, Template, prelude::*,
+    Broadcast, ErrorClass, EventKind, Message, Refusal, ReplyWindow, SendError, Status, Template,
+    prelude::*,
 };
+use botmesh_spi::Purpose;
 use botmesh_testing::{MockTransport, Peer, TestBot};
 
 use crate::support::*;
@@ -113,4 +115,49 @@ async fn a_broadcast_falls_back_chat_by_chat() {
     test.bot().broadcast("news", news).await.unwrap();
     assert_eq!(closed.reply().await.content, template().into());
     test.user("b").expect("news").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn someone_who_has_never_written_gets_the_fallback() {
+    let (test, _) = start(eager()).await;
+    let draft = Draft::new("news").or_template(template());
+    test.bot().send(&test.user("stranger").chat(), draft).await.unwrap();
+    assert_eq!(contents(&test), [template().into()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_the_events_that_say_so_open_it() {
+    let (test, peer) = start(eager()).await;
+    test.advance("10m").await;
+    let now = test.bot().now();
+    for (opens, window) in
+        [(None, ReplyWindow::Closed), (Some(now), ReplyWindow::OpenUntil(now + time("10m")))]
+    {
+        let mut event = peer.event(EventKind::Reaction(Default::default()));
+        event.opens_window = opens;
+        test.transport().admit(vec![event]).await.unwrap();
+        assert_eq!(test.bot().reply_window(&peer.chat()).await.unwrap(), window);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_person_has_longer_than_the_bot_and_the_platform_is_told_why_each_send_is_made() {
+    let transport = MockTransport::new().with(|it| {
+        (it.reply_window, it.agent_reply_window) = (Some(time("10m")), Some(time("1h")))
+    });
+    let test = TestBot::start_on(transport, eager().on_message(echo)).await;
+    let peer = test.user("a");
+    let send = async |draft: Draft| test.bot().send(&peer.chat(), draft).await.is_ok();
+    let by_agent = || Draft::new("hello").by_agent("desk");
+    peer.say("hi").await;
+    peer.expect("hi").await;
+    assert!(send("news".into()).await && send(by_agent()).await);
+    test.advance("10m").await;
+    assert!(!send("news".into()).await && send(by_agent()).await);
+    test.advance("50m").await;
+    assert!(!send(by_agent()).await);
+    assert_eq!(
+        test.transport().tries().iter().map(|it| it.purpose).collect::<Vec<_>>(),
+        [Purpose::Reply, Purpose::Update, Purpose::Reply, Purpose::LateAgentReply]
+    );
 }

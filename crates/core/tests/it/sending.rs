@@ -248,3 +248,22 @@ async fn human_pacing_waits_by_length_within_its_bounds() {
     test.advance("10s").await;
     assert_eq!(times(&test), [500, 1000, 3000]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn audio_and_video_have_a_rate_of_their_own() {
+    use botmesh_spi::{Media, MediaKind, Rate, Source};
+
+    let transport =
+        MockTransport::new().with(|it| it.rates.recordings = Some(Rate::new(time("1s"), 1)));
+    let test = TestBot::start_on(transport, bot()).await;
+    let kinds = [MediaKind::Video, MediaKind::Voice, MediaKind::Audio, MediaKind::Image];
+    let send = async |kind| {
+        let (peer, source) =
+            (test.user(&format!("{kind:?}")), Source::url("https://example.com/a"));
+        test.bot().send(&peer.chat(), Media::new(kind, source)).await.unwrap();
+        peer.reply().await.at.as_secs()
+    };
+    let mut times = futures_util::future::join_all(kinds.map(send)).await;
+    times[..3].sort_unstable();
+    assert_eq!(times, [0, 1, 2, 0]);
+}

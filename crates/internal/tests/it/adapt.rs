@@ -111,3 +111,28 @@ fn what_cannot_be_adapted_is_an_error_that_says_why() {
     text.spans.push(Span::new(0..1, Style::Bold));
     assert!(unfit(text).starts_with("a style lies outside its text"));
 }
+
+#[test]
+fn buttons_take_the_first_form_that_they_fit() {
+    let (mut taps, mut link) = (ChoiceLimits::new(2, 60, 5), ChoiceLimits::new(1, 60, 5));
+    (taps.distinct, taps.unit) = (true, Some(botmesh_spi::TextUnit::Chars));
+    (link.taps, link.links) = (false, true);
+    let mut caps = small();
+    (caps.buttons, caps.unit) = (vec![taps, link], botmesh_spi::TextUnit::Bytes);
+    let kind = |buttons: Buttons| adapt(buttons.into(), &caps).unwrap().parts[0].name();
+    let ask = || Buttons::new("?");
+    assert_eq!(kind(ask().button("a", "はいはい").button("b", "No")), "buttons");
+    assert_eq!(kind(ask().link("https://a.example", "Open")), "buttons");
+    assert_eq!(kind(ask().link("https://a.example", "Open").button("b", "No")), "text");
+    assert_eq!(kind(ask().button("a", "Same").button("b", "Same")), "text");
+    assert_eq!(kind(ask().button("a", "One").button("a", "Two")), "text");
+}
+
+#[test]
+fn a_cards_picture_is_held_to_the_limit_on_pictures() {
+    let mut caps = small();
+    caps.card = Some(ChoiceLimits::new(2, 12, 5));
+    let card = |bytes: &'static str| Card::new("Lamp", "Brass").image(Source::bytes(bytes)).into();
+    assert_eq!(adapt(card("four"), &caps).unwrap().parts[0].name(), "card");
+    assert!(matches!(adapt(card("seven"), &caps), Err(Unfit::TooLarge { limit: 4, .. })));
+}

@@ -1,4 +1,4 @@
-use botmesh_internal::split::{GraphemeTooLong, split};
+use botmesh_internal::split::{GraphemeTooLong, split, split_marked_up};
 use botmesh_spi::{Span, Style, Text, TextUnit};
 use proptest::prelude::*;
 use unicode_segmentation::UnicodeSegmentation;
@@ -106,4 +106,21 @@ fn a_megabyte_of_any_shape_makes_a_linear_number_of_parts() {
         assert!(parts.len() <= 6 * (text.len() / 4096 + 1), "{} parts", parts.len());
         assert!(without_space(&parts.concat()) == without_space(&text));
     }
+}
+
+#[test]
+fn parts_leave_room_for_their_markup() {
+    fn length(text: &Text) -> usize {
+        text.plain.len() + 2 * text.spans.len()
+    }
+    let mut text = Text::from("word ".repeat(400));
+    text.spans
+        .extend((0..400).step_by(3).map(|word| Span::new(word * 5..word * 5 + 4, Style::Bold)));
+    for (first, rest) in [(30, 100), (100, 100), (2000, 2000), (7, 7)] {
+        let parts = split_marked_up(&text, first, rest, TextUnit::Bytes, length).unwrap();
+        assert!(length(&parts[0]) <= first && parts.iter().all(|part| length(part) <= rest));
+        assert!(parts.len() <= length(&text) * 3 / 2 / rest + 2, "{} parts", parts.len());
+        assert_eq!(parts.iter().map(|part| &*part.plain).collect::<String>(), text.plain);
+    }
+    assert_eq!(split_marked_up(&text, 2, 2, TextUnit::Bytes, length), Err(GraphemeTooLong));
 }

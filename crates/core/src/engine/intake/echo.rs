@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use botmesh_spi::{
-    Entry, Event, EventKind, Id, Outbound, Said, Timestamp,
+    Content, Entry, Event, EventKind, Id, Outbound, Said, Timestamp,
     store::{Kind, StoreError},
 };
 use foldhash::HashMap;
@@ -88,7 +88,8 @@ impl Locked<'_> {
         let tries = &self.head().tries;
         if let Some((_, part)) = self.outbox().front()
             && (tries.in_flight || tries.maybe_delivered)
-            && (echo.text.is_empty() || says_the_same(&part.outbound))
+            && (says_the_same(&part.outbound)
+                || echo.text.is_empty() && !matches!(part.outbound.content, Content::Text(_)))
         {
             return Ok(true);
         }

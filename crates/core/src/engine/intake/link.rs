@@ -134,7 +134,7 @@ fn take_over(keeper: &mut Locked<'_>, other: &mut Locked<'_>) {
 }
 
 /// Makes all of a sender's ids one user, and returns that user.
-pub(super) async fn link_person(
+pub(in crate::engine) async fn link_person(
     engine: &Engine,
     account: &Account,
     sender: &Sender,

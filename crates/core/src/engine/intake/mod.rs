@@ -19,7 +19,7 @@ use botmesh_spi::{
 pub(super) use echo::EchoFilter;
 use foldhash::HashMap;
 use futures_util::future::join_all;
-pub(super) use link::link_chat;
+pub(super) use link::{link_chat, link_person};
 pub(super) use people::Known;
 
 use super::{
@@ -98,9 +98,10 @@ impl Engine {
 
     async fn admit_one(self: &Arc<Self>, channel: usize, event: &Event) -> Result<(), StoreError> {
         let (channel, accounts) = &self.channels[channel];
-        let account =
-            accounts.get(&event.account).ok_or("its account is not one of the transport's");
-        let account = match account.and_then(|account| check(event).map(|()| account)) {
+        let unknown = || format!("its account {:.64} is not one of the transport's", event.account);
+        let account = check(event).map_err(String::from);
+        let account = match account.and_then(|()| accounts.get(&event.account).ok_or_else(unknown))
+        {
             Ok(account) => account,
             Err(breach) => {
                 channel.counters.dropped(Dropped::Invalid);

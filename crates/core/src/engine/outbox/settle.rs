@@ -7,14 +7,18 @@ use botmesh_internal::{
     records::{DeadWork, Queued, Tries},
 };
 use botmesh_spi::{
-    Connection, Content, ErrorClass, Id, Outbound, Refusal, Said, Sent, Source, Status, Timestamp,
-    TransportError, store::Kind,
+    ChatKind, Connection, Content, ErrorClass, Id, Outbound, Refusal, Said, Sender, Sent, Source,
+    Status, Timestamp, TransportError, store::Kind,
 };
 
 use super::courier::Parcel;
 use crate::{
     DeadLetterId, Event,
-    engine::{chat::Locked, cluster::Notice, intake::link_chat},
+    engine::{
+        chat::Locked,
+        cluster::Notice,
+        intake::{link_chat, link_person},
+    },
 };
 
 /// What becomes of a part.
@@ -135,13 +139,19 @@ impl Parcel<'_> {
         let (engine, chat) = (self.engine, self.chat);
         let ids: Vec<_> = sent.aliases.iter().chain([&self.address]).cloned().collect();
         let address = sent.moved_to.as_ref().unwrap_or(&self.address);
-        let is_known = {
-            let locked = chat.lock_patiently(engine).await;
-            ids.iter().chain([address]).all(|id| locked.is_called(id))
-        };
-        if !is_known {
-            chat.patiently(engine, || link_chat(engine, &chat.account, address, &ids)).await;
+        let locked = chat.lock_patiently(engine).await;
+        if ids.iter().chain([address]).all(|id| locked.is_called(id)) {
+            return;
         }
+        let mut user = Sender::new(locked.user());
+        let is_named_after_user =
+            locked.head().kind == ChatKind::Direct && locked.is_called(&user.id);
+        drop(locked);
+        if is_named_after_user {
+            user.aliases.clone_from(&sent.aliases);
+            chat.patiently(engine, || link_person(engine, &chat.account, &user)).await;
+        }
+        chat.patiently(engine, || link_chat(engine, &chat.account, address, &ids)).await;
     }
 
     async fn postpone(&self, err: TransportError, at: Timestamp) {

@@ -18,8 +18,9 @@
 //! # }
 //! ```
 //!
-//! [`store_conformance!`] and [`coordinator_conformance!`] check a store and a coordinator against the
-//! contract of `botmesh-spi`. [`MemoryCoordinator`] runs several replicas in one test.
+//! [`transport_conformance!`], [`store_conformance!`] and [`coordinator_conformance!`] check a
+//! transport, a store and a coordinator against the contract of `botmesh-spi`.
+//! [`MemoryCoordinator`] runs several replicas in one test.
 
 pub mod coordinator;
 mod memory_coordinator;
@@ -27,6 +28,7 @@ mod mock;
 mod peer;
 pub mod store;
 mod test_bot;
+pub mod transport;
 
 pub use memory_coordinator::MemoryCoordinator;
 pub use mock::{Delivered, MockTransport, Shown};

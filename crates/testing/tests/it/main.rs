@@ -1,6 +1,7 @@
 //! The kit's own checks: that they pass on what is right, and fail on what is wrong.
 
 mod broken_stores;
+mod broken_transports;
 
 use botmesh_core::prelude::*;
 use botmesh_testing::TestBot;

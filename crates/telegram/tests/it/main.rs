@@ -1,5 +1,6 @@
 //! The transport against a fake Bot API, over loopback sockets.
 
+mod conformance;
 mod decoding;
 mod failures;
 mod files;

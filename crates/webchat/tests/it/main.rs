@@ -1,5 +1,6 @@
 //! The web chat's HTTP protocol, against a real bot on a real socket.
 
+mod conformance;
 mod conversation;
 mod guards;
 mod images;

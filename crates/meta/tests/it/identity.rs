@@ -1,0 +1,130 @@
+//! Which ids are taken for one person.
+
+use std::time::Duration;
+
+use botmesh_core::{Status, Template, prelude::*};
+use botmesh_spi::{EventKind, GroupChange};
+use fake_graph::{
+    Fault, Kind,
+    webhook::whatsapp::{self, contact, status, text},
+};
+use serde_json::{Value, json};
+
+use crate::rig::*;
+
+/// The address, then the aliases, which the chat and its user must agree on.
+fn ids(body: &Value) -> Vec<String> {
+    let event = event(body);
+    let sender = event.sender.unwrap();
+    assert_eq!((&sender.id, &sender.aliases), (&event.chat.id, &event.chat.aliases));
+    [sender.id].iter().chain(&sender.aliases).map(ToString::to_string).collect()
+}
+
+fn from(fields: Value) -> Value {
+    with(json!({ "id": "wamid.1", "type": "text", "text": { "body": "hi" } }), fields)
+}
+
+fn system(from: &str, content: Value) -> Value {
+    whatsapp::message("wamid.system", from, "system", content)
+}
+
+#[test]
+fn the_number_comes_first_and_the_parent_id_last() {
+    let all = json!({ "from": PHONE, "from_user_id": USER, "from_parent_user_id": "US.ENT.1" });
+    assert_eq!(ids(&body([from(all)])), [PHONE, USER]);
+    assert_eq!(
+        ids(&body([from(json!({ "from_user_id": USER, "from_parent_user_id": "US.ENT.1" }))])),
+        [USER]
+    );
+    assert_eq!(ids(&body([from(json!({ "from_parent_user_id": "US.ENT.1" }))])), ["US.ENT.1"]);
+}
+
+#[test]
+fn a_contact_adds_ids_only_to_its_own_person() {
+    let both = || json!({ "wa_id": PHONE, "user_id": USER });
+    let other = || json!({ "wa_id": "12025550102", "user_id": "US.2" });
+    assert_eq!(ids(&body([other(), both(), text("m", USER, "hi")])), [PHONE, USER]);
+    assert_eq!(ids(&body([other(), text("m", PHONE, "hi")])), [PHONE]);
+    assert_eq!(ids(&body([other(), status("m", PHONE, "read")])), [PHONE]);
+    let rival = json!({ "wa_id": PHONE, "user_id": "US.2" });
+    assert_eq!(ids(&body([both(), rival, text("m", PHONE, "hi")])), [PHONE]);
+
+    assert_eq!(ids(&body([both(), from(json!({}))])), [PHONE, USER]);
+    let unnamed = decode(&body([both(), other(), from(json!({}))]));
+    assert!(matches!(unnamed[..], [botmesh_meta::Decoded::Fault(_)]));
+}
+
+#[test]
+fn a_new_number_or_user_id_is_a_move() {
+    let moved = |body: Value| {
+        assert_eq!(event(&body).kind, EventKind::Group(GroupChange::Moved));
+        ids(&body)
+    };
+    for key in ["wa_id", "new_wa_id"] {
+        let item = system(PHONE, json!({ "type": "user_changed_number", key: "12025550102" }));
+        assert_eq!(moved(body([item])), ["12025550102", PHONE]);
+    }
+    let update = json!([{ "wa_id": PHONE, "user_id": { "previous": USER, "current": "US.2" } }]);
+    assert_eq!(
+        moved(body_of("user_id_update", json!({ "user_id_update": update }))),
+        ["US.2", PHONE, USER]
+    );
+
+    // The name in the sentence is the user's to choose.
+    let words = format!("User x changed from US.666 to US.2 changed from {USER} to US.2");
+    let content = json!({ "type": "user_changed_user_id", "user_id": "US.2", "body": words });
+    assert_eq!(
+        moved(body([json!({ "id": "m", "type": "system", "system": content })])),
+        ["US.2", USER]
+    );
+
+    let identity = event(&body([system(PHONE, json!({ "type": "customer_identity_changed" }))]));
+    assert!(
+        matches!(identity.kind, EventKind::Other(it) if it.name == "customer_identity_changed")
+    );
+}
+
+#[tokio::test]
+async fn a_chat_follows_its_user_to_a_new_number() {
+    let rig =
+        Rig::with(|it| it, |it| it.on_message(async |ctx: Ctx| Ok(ctx.reply("pong").await?))).await;
+    rig.post(&body([contact(PHONE, "Zoë"), text("wamid.1", PHONE, "ping")])).await;
+    rig.fake.next_message(PHONE).await;
+    let change = json!({ "type": "user_changed_number", "wa_id": "12025550102" });
+    rig.post(&body([system(PHONE, change)])).await;
+    assert_eq!(rig.sent(PHONE, "still you?").await["to"], "12025550102");
+    assert_eq!(rig.fake.calls_of(Kind::Message).len(), 2);
+}
+
+#[tokio::test]
+async fn the_answer_to_a_send_joins_a_dialled_number_to_its_user() {
+    let rig = Rig::start().await;
+    rig.fake.set_contact("+52 55 0000 0001", Some("5215500000001"), Some("MX.1"));
+    rig.sent("+52 55 0000 0001", Template::new("hello", "es")).await;
+    for id in ["5215500000001", "MX.1"] {
+        assert_eq!(rig.bot.transcript(&chat(id), None, 9).await.unwrap().len(), 1, "{id}");
+    }
+}
+
+#[tokio::test]
+async fn a_status_that_beats_the_answer_finds_its_message() {
+    let (rig, dialled, wa_id) = (Rig::start().await, "+52 55 0000 0001", "5215500000001");
+    rig.fake.set_contact(dialled, Some(wa_id), None);
+    rig.fake.fail_next(Kind::Message, Fault::DelayAnswer(Duration::from_secs(1)));
+    let overtake = async {
+        let call = rig.fake.next_message(dialled).await;
+        let data = json!({ "biz_opaque_callback_data": call.body["biz_opaque_callback_data"] });
+        rig.post(&body([with(status(&call.message_id.unwrap(), wa_id, "read"), data)])).await;
+    };
+    tokio::join!(rig.sent(dialled, Template::new("hello", "es")), overtake);
+    let transcript = rig.bot.transcript(&chat(dialled), None, 9).await.unwrap();
+    assert_eq!(transcript[0].status, Status::Read);
+}
+
+#[test]
+fn callback_data_that_is_not_ours_names_nobody() {
+    for data in ["12025550102", "botmesh:", "botmesh:order 7"] {
+        let item = with(status("m", PHONE, "sent"), json!({ "biz_opaque_callback_data": data }));
+        assert_eq!(ids(&body([item])), [PHONE]);
+    }
+}

@@ -36,9 +36,9 @@ impl<'a> Request<'a> {
         Self { method: Method::GET, ..Self::post(path, fields) }.repeatable()
     }
 
-    /// Deletes something.
-    pub fn delete(path: &'a [&'a str]) -> Self {
-        Self { method: Method::DELETE, ..Self::get(path, &Value::Null) }
+    /// Deletes something, with these fields as the query.
+    pub fn delete(path: &'a [&'a str], fields: &'a Value) -> Self {
+        Self { method: Method::DELETE, ..Self::get(path, fields) }
     }
 
     /// Makes a post a form, with this file as one more field.

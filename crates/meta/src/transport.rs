@@ -2,9 +2,10 @@
 
 use std::{future::ready, sync::Arc};
 
+use botmesh_graph::Decoded;
 use botmesh_spi::{
-    Account, Attachment, BoxFuture, Capabilities, ChatKind, Command, Envelope, Host, Presence,
-    Sent, Transport, TransportError,
+    Account, Attachment, BoxFuture, Capabilities, ChatKind, Command, Envelope, Host, Id, Origin,
+    Presence, Sent, Transport, TransportError,
     web::{Request, Response, Route},
 };
 use bytes::Bytes;
@@ -33,7 +34,11 @@ impl Transport for WhatsApp {
     }
 
     fn serve<'a>(&'a self, host: &'a Arc<dyn Host>, request: Request) -> BoxFuture<'a, Response> {
-        Box::pin(self.webhook.serve(&**host, request, |body| self.decoder.decode_tree(body)))
+        Box::pin(self.webhook.serve(&**host, request, |body| {
+            let mut items = self.decoder.decode_tree(body)?;
+            items.iter_mut().for_each(add_dialled_form);
+            Ok(items)
+        }))
     }
 
     fn chat_kind(&self, chat: &str) -> ChatKind {
@@ -66,5 +71,22 @@ impl Transport for WhatsApp {
         max_bytes: usize,
     ) -> BoxFuture<'a, Result<Bytes, TransportError>> {
         Box::pin(files::download(&self.graph, account, &attachment.id, max_bytes))
+    }
+}
+
+/// Applications keep numbers with a `+`, and have to find the same chat and user by that.
+fn add_dialled_form(item: &mut Decoded) {
+    let Decoded::Event(event) = item else { return };
+    let add = |id: &Id, aliases: &mut Vec<Id>| {
+        let dialled = Id::of(format_args!("+{id}"));
+        if id.bytes().all(|it| it.is_ascii_digit()) && !aliases.contains(&dialled) {
+            aliases.push(dialled);
+        }
+    };
+    if event.chat.kind == ChatKind::Direct {
+        add(&event.chat.id, &mut event.chat.aliases);
+    }
+    if let (Origin::User, Some(sender)) = (event.origin, &mut event.sender) {
+        add(&sender.id, &mut sender.aliases);
     }
 }

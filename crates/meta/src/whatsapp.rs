@@ -132,7 +132,7 @@ impl WhatsApp {
 
     /// Deletes a file that was uploaded.
     pub async fn delete_media(&self, account: &str, id: &str) -> Result<(), TransportError> {
-        self.call(account, Request::delete(&[id])).await.map(drop)
+        self.call(account, Request::delete(&[id], &Value::Null)).await.map(drop)
     }
 
     /// Makes any call to the Graph API with a number's token. It bypasses the engine, so it is not paced,

@@ -15,6 +15,8 @@ pub mod whatsapp;
 
 use std::time::{Duration, SystemTime};
 
+use axum::http::Request;
+use bytes::Bytes;
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::Value;
 use sha2::Sha256;
@@ -41,6 +43,13 @@ pub fn to_meta_json(value: &Value) -> String {
         }
     }
     json
+}
+
+/// The request in which Meta would post this body to a path.
+pub fn signed_post(path: &str, secret: &str, body: &Value) -> Request<Bytes> {
+    let body = to_meta_json(body);
+    let post = Request::post(path).header(SIGNATURE_HEADER, sign(secret, &body));
+    post.body(body.into()).expect("a valid path")
 }
 
 fn now() -> Duration {

@@ -112,3 +112,35 @@ async fn the_token_goes_to_no_other_host() {
     let (said, ..) = download(9, |fake| fake.serve_media_from(elsewhere.url())).await;
     assert!(said.contains("not one of Meta's hosts") && elsewhere.calls().is_empty(), "{said}");
 }
+
+#[tokio::test]
+async fn of_three_images_the_caller_learns_which_was_refused_and_a_retry_sends_only_the_rest() {
+    use botmesh_core::{Event, SendError};
+    use fake_graph::{GraphError, webhook::whatsapp::text};
+
+    let links = ["1", "2", "3"].map(|name| format!("https://example.com/{name}.jpg"));
+    let album = links.clone();
+    let send_album = async move |ctx: Ctx| {
+        for link in &album {
+            match ctx.reply(Media::image(Source::url(link))).await {
+                Err(SendError::Refused { error, .. }) => {
+                    return Err(format!("{link}: {error}").into());
+                }
+                sent => drop(sent?),
+            }
+        }
+        Ok(())
+    };
+    let rig = Rig::with(|it| it, |bot| bot.on_message(send_album)).await;
+    rig.fake.fail_nth(Kind::Message, 2, GraphError::new(131053));
+    rig.post(&body([text("m.1", PHONE, "pictures")])).await;
+    let names_it = |it: String| it.starts_with(&links[1]) && it.contains("131053");
+    rig.until(|it| matches!(it, Event::Error { error, .. } if names_it(error.to_string()))).await;
+    rig.until(|it| matches!(it, Event::DeadLetter(_))).await;
+
+    for letter in rig.bot.dead_letters(None, 9).await.unwrap() {
+        rig.bot.retry(&letter.id).await.unwrap();
+    }
+    let sent = rig.fake.next_messages(PHONE, 3).await;
+    assert_eq!(sent.iter().map(|it| it.body["image"]["link"].clone()).collect::<Vec<_>>(), links);
+}

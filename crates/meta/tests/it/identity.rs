@@ -128,3 +128,13 @@ fn callback_data_that_is_not_ours_names_nobody() {
         assert_eq!(ids(&body([item])), [PHONE]);
     }
 }
+
+#[tokio::test]
+async fn a_number_with_its_plus_is_the_same_chat_and_user_before_any_send() {
+    let rig = Rig::start().await;
+    rig.bot.block(UserKey::new("whatsapp", NUMBER_ID, "+12025550102")).await.unwrap();
+    rig.post(&body([text("m.1", PHONE, "hi"), text("m.2", "12025550102", "hi")])).await;
+    assert_eq!(rig.bot.transcript(&chat("12025550102"), None, 9).await.unwrap(), []);
+    let draft = Draft::new("inside the window").or_template(Template::new("news", "en"));
+    assert_eq!(rig.sent(&format!("+{PHONE}"), draft).await["type"], "text");
+}

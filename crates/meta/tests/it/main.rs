@@ -1,5 +1,6 @@
 //! The decoder by itself, and the transport between the real engine and a fake Graph API on loopback.
 
+mod conformance;
 mod decoding;
 mod decoding_news;
 mod failures;

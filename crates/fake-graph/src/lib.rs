@@ -98,7 +98,7 @@ impl FakeGraph {
         change(&self.state, |state| state.profiles.insert((account.into(), user.into()), fields));
     }
 
-    /// Closes a recipient's 24-hour window: only WhatsApp templates and `HUMAN_AGENT` messages pass.
+    /// Closes a recipient's 24-hour window: only templates and `HUMAN_AGENT` messages pass.
     pub fn close_window(&self, recipient: &str) {
         change(&self.state, |state| state.closed_windows.insert(bare_recipient(recipient)));
     }

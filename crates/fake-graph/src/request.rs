@@ -40,7 +40,8 @@ pub(crate) async fn read(request: Request) -> Call {
     fold_form(&mut call.body, head.uri.query().unwrap_or_default().as_bytes());
 
     let recipient = &call.body["recipient"];
-    let places = [&call.body["to"], recipient, &recipient["id"], &recipient["comment_id"]];
+    let [id, user_ref, comment] = ["id", "user_ref", "comment_id"].map(|key| &recipient[key]);
+    let places = [&call.body["to"], recipient, id, user_ref, comment];
     call.recipient = places.into_iter().find_map(Value::as_str).map(Into::into);
     call.kind = kind(&call);
     call

@@ -18,6 +18,11 @@ pub(super) fn check(
     message: &Value,
     upload: Option<&Upload>,
 ) -> Checked<Option<File>> {
+    if account.product == Product::Messenger && has(message, "template") {
+        only_keys(message, &["template", "metadata"])?;
+        string(&message["template"], "name")?;
+        return string(&message["template"]["language"], "code").map(|_| None);
+    }
     only_keys(message, &["text", "attachment", "attachments", "quick_replies", "metadata"])?;
     optional_text(message, "metadata", 1000)?;
     if has(message, "quick_replies") {

@@ -44,7 +44,8 @@ fn send(state: &mut State, account: &Account, call: &mut Call) -> Checked<Value>
     let body = &call.body;
     let keys = ["recipient", "messaging_type", "message", "tag", "notification_type", "reply_to"];
     only_keys(body, &keys)?;
-    let recipient = string(&body["recipient"], either(&body["recipient"], &["id", "comment_id"])?)?;
+    let named_by = either(&body["recipient"], &["id", "user_ref", "comment_id"])?;
+    let recipient = string(&body["recipient"], named_by)?;
     check_messaging_type(account.product, body)?;
     optional_one_of(body, "notification_type", &["REGULAR", "SILENT_PUSH", "NO_PUSH"])?;
     if let Some(quoted) = body.get("reply_to") {
@@ -52,7 +53,9 @@ fn send(state: &mut State, account: &Account, call: &mut Call) -> Checked<Value>
     }
     let file = content::check(state, account, &body["message"], call.upload.as_ref())?;
 
-    if state.closed_windows.contains(recipient) && body["tag"] != "HUMAN_AGENT" {
+    let is_utility = body["messaging_type"] == "UTILITY";
+    require(is_utility == has(&body["message"], "template"), "UTILITY goes with a template")?;
+    if state.closed_windows.contains(recipient) && body["tag"] != "HUMAN_AGENT" && !is_utility {
         let subcode = if account.product == Product::Instagram { 2534022 } else { 2018278 };
         let why = "This message is sent outside of allowed window";
         return Err(GraphError::new(10).subcode(subcode).message(why));
@@ -84,7 +87,7 @@ fn sender_action(body: &Value) -> Checked<Value> {
     if has(body, "message") {
         return Err(GraphError::invalid("A sender action takes no message").subcode(2018014));
     }
-    let recipient = string(&body["recipient"], "id")?;
+    let recipient = string(&body["recipient"], either(&body["recipient"], &["id", "user_ref"])?)?;
     let actions = ["typing_on", "typing_off", "mark_seen", "react", "unreact"];
     let payload_keys: &[&str] = match one_of(body, "sender_action", &actions)? {
         "react" => &["message_id", "reaction"],

@@ -1,0 +1,11 @@
+//! The decoder by itself, and the transports between the real engine and a fake Graph API.
+
+mod calls;
+mod decoding;
+mod failures;
+mod native;
+mod rig;
+mod sending;
+mod settings;
+mod tolerance;
+mod webhook;

@@ -15,7 +15,9 @@ pages! {
     flows = "docs/flows.md",
     handoff = "docs/handoff.md",
     hooks = "docs/hooks.md",
+    instagram = "docs/instagram.md",
     jobs = "docs/jobs.md",
+    messenger = "docs/messenger.md",
     operating = "docs/operating.md",
     plugins = "docs/plugins.md",
     questions = "docs/questions.md",
@@ -25,4 +27,5 @@ pages! {
     stores = "docs/stores.md",
     translations = "docs/translations.md",
     turns = "docs/turns.md",
+    whatsapp = "docs/whatsapp.md",
 }

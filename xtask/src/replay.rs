@@ -17,7 +17,13 @@ type Describe = fn(&[u8]) -> Result<Vec<String>>;
 pub(crate) fn run(transport: &str, dir: &Path) -> Result<()> {
     let describe: Describe = match transport {
         "telegram" => telegram,
-        _ => bail!("there is no decoder for `{transport}`; there is one for `telegram`"),
+        "whatsapp" => |payload| meta(botmesh_meta::Decoder::default().decode(payload)?),
+        "messenger" | "instagram" => {
+            |payload| meta(botmesh_messenger::Decoder::default().decode(payload)?)
+        }
+        _ => bail!(
+            "there is no decoder for `{transport}`; there are for `telegram`, `whatsapp`, `messenger` and `instagram`"
+        ),
     };
     let files = payloads(dir).with_context(|| format!("cannot list {}", dir.display()))?;
     ensure!(!files.is_empty(), "there are no .json files in {}", dir.display());
@@ -62,4 +68,19 @@ fn telegram(payload: &[u8]) -> Result<Vec<String>> {
         }
         other => bail!("there is no way to show {other:?}"),
     })
+}
+
+fn meta(items: Vec<botmesh_meta::Decoded>) -> Result<Vec<String>> {
+    use botmesh_meta::Decoded::{Event, Fault, News};
+
+    ensure!(!items.is_empty(), "nothing was found in it");
+    let describe = |item| match item {
+        Event(event) => Ok(serde_json::to_string(&event)?),
+        News { account, news } => {
+            Ok(format!("news for {account}: {}", serde_json::to_string(&news)?))
+        }
+        Fault(error) => Ok(format!("an error event: {error}")),
+        other => bail!("there is no way to show {other:?}"),
+    };
+    items.into_iter().map(describe).collect()
 }

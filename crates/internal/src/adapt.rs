@@ -240,6 +240,7 @@ impl Adapter<'_> {
         if let Some(limits) = self.admit(self.caps.card.as_slice(), &offers)
             && self.title_fits(&card.title, limits)
             && self.fits(&card.text, limits.text)
+            && (!limits.picture_by_url || matches!(card.image, None | Some(Source::Url(_))))
         {
             if let Some(image) = &card.image {
                 self.media_limits(MediaKind::Image, image)?;

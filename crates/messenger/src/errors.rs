@@ -14,7 +14,7 @@ const INVALID: ErrorClass = Permanent(Refusal::Invalid);
 const UNREACHABLE: ErrorClass = Permanent(Refusal::Unreachable);
 const WINDOW_CLOSED: ErrorClass = Permanent(Refusal::WindowClosed);
 const SECOND: Duration = Duration::from_secs(1);
-const MINUTE: Duration = Duration::from_secs(60);
+const A_WHILE: Duration = Duration::from_secs(4);
 
 const LATE: &str = "the reply window has closed: wait until the user writes again";
 const GONE: &str = "the user is unavailable or has blocked the account: wait until they write";
@@ -90,9 +90,9 @@ pub(crate) const ERRORS: &[KnownError] = &[
     // An outage gives this too, so giving up must not mark the chat unreachable.
     code(2, Retry, "the service is down for now, or the user has blocked the account")
         .then(Refusal::Invalid),
-    code(4, SlowDownAccount(MINUTE), HOURLY_LIMIT),
-    code(17, SlowDownAccount(MINUTE), HOURLY_LIMIT),
-    code(32, SlowDownAccount(MINUTE), HOURLY_LIMIT),
+    code(4, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
+    code(17, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
+    code(32, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
     // One flooded chat can cause it, and should not hold up the others.
     code(613, SlowDown(SECOND), "the chat or the account is over its rate: send less"),
     code(102, Unavailable, BAD_TOKEN),

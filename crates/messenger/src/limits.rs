@@ -62,6 +62,7 @@ pub(crate) fn button_template() -> ChoiceLimits {
 pub(crate) fn card() -> ChoiceLimits {
     let mut limits = button_template();
     (limits.title, limits.text) = (80, 80);
+    limits.picture_by_url = true;
     limits
 }
 

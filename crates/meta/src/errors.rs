@@ -21,7 +21,7 @@ pub(crate) const CONTENT_UNAVAILABLE: i64 = 131060;
 
 const SECOND: Duration = Duration::from_secs(1);
 /// The limits on calls are counted by the hour.
-const A_WHILE: Duration = Duration::from_secs(15);
+const A_WHILE: Duration = Duration::from_secs(4);
 
 const INVALID: ErrorClass = Permanent(Refusal::Invalid);
 const ACCOUNT: ErrorClass = Permanent(Refusal::Account);

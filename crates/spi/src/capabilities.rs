@@ -159,6 +159,8 @@ pub struct ChoiceLimits {
     pub links: bool,
     /// Whether no two choices may share an id or a label.
     pub distinct: bool,
+    /// Whether a card's picture has to be a URL.
+    pub picture_by_url: bool,
 }
 
 impl ChoiceLimits {
@@ -176,6 +178,7 @@ impl ChoiceLimits {
             taps: true,
             links: false,
             distinct: false,
+            picture_by_url: false,
         }
     }
 

@@ -209,7 +209,7 @@ pub enum Purpose {
 pub struct Sent {
     /// The new message's ref, or empty if there is none.
     pub id: Id,
-    /// The id by which an uploaded file can be sent or downloaded from now on.
+    /// The id by which an uploaded file can be sent from now on.
     pub file: Option<Id>,
     /// The chat's address, if the platform says that it is not the one used.
     pub moved_to: Option<Id>,

@@ -3,6 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_core::prelude::*;
+use botmesh_messenger::{Instagram, Messenger};
+use botmesh_meta::WhatsApp;
 use botmesh_store_redis::RedisStore;
 use botmesh_store_sql::{PostgresStore, SqliteStore};
 use botmesh_telegram::Telegram;
@@ -69,6 +71,15 @@ pub(crate) fn config() -> Outcome<Config> {
 pub(crate) fn transports(mut bot: Builder) -> Outcome<Builder> {
     if text("TELEGRAM_TOKEN").is_some() {
         bot = bot.transport(Telegram::from_env()?);
+    }
+    if text("WHATSAPP_TOKEN").is_some() {
+        bot = bot.transport(WhatsApp::from_env()?);
+    }
+    if text("MESSENGER_TOKEN").is_some() {
+        bot = bot.transport(Messenger::from_env()?);
+    }
+    if text("INSTAGRAM_TOKEN").is_some() {
+        bot = bot.transport(Instagram::from_env()?);
     }
     if switch("WEBCHAT")?.unwrap_or(false) {
         bot = bot.transport(WebChat::new());

@@ -1,12 +1,15 @@
-//! The settings and the storage, as the environment gives them.
+//! The settings, the storage and the platforms, as the environment gives them.
 
 use std::{sync::Arc, time::Duration};
 
 use botmesh_core::prelude::*;
+use botmesh_messenger::{Instagram, Messenger};
+use botmesh_meta::WhatsApp;
 use botmesh_store_sql::SqliteStore;
+use botmesh_telegram::Telegram;
 use shop::Orders;
 
-pub(crate) fn text(name: &str) -> Option<String> {
+fn text(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
@@ -47,4 +50,21 @@ pub(crate) async fn storage() -> Outcome<(Arc<dyn Store>, Orders)> {
         // The value is not repeated, as a URL may hold a password.
         None => Err("STORE: expected `memory` or `sqlite://PATH`".into()),
     }
+}
+
+/// Adds each platform that has a token.
+pub(crate) fn platforms<S: Send + Sync + 'static>(mut bot: Builder<S>) -> Outcome<Builder<S>> {
+    if text("TELEGRAM_TOKEN").is_some() {
+        bot = bot.transport(Telegram::from_env()?);
+    }
+    if text("WHATSAPP_TOKEN").is_some() {
+        bot = bot.transport(WhatsApp::from_env()?);
+    }
+    if text("MESSENGER_TOKEN").is_some() {
+        bot = bot.transport(Messenger::from_env()?);
+    }
+    if text("INSTAGRAM_TOKEN").is_some() {
+        bot = bot.transport(Instagram::from_env()?);
+    }
+    Ok(bot)
 }

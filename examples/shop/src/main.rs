@@ -1,10 +1,9 @@
-//! Runs the shop's bot on the web chat, and on Telegram if it has a token.
+//! Runs the shop's bot on the web chat, and on each platform that it has a token for.
 
 mod environment;
 mod terminal;
 
 use botmesh_core::prelude::*;
-use botmesh_telegram::Telegram;
 use botmesh_webchat::WebChat;
 use tracing_subscriber::EnvFilter;
 
@@ -19,12 +18,9 @@ async fn main() -> Outcome {
 
     let config = environment::config()?;
     let (store, orders) = environment::storage().await?;
-    let mut bot = shop::bot(store, orders)
+    let bot = shop::bot(store, orders)
         .config(config)
         .transport(WebChat::new().title("Lamp shop").greeting(GREETING))
         .on_event(terminal::report);
-    if environment::text("TELEGRAM_TOKEN").is_some() {
-        bot = bot.transport(Telegram::from_env()?);
-    }
-    Ok(bot.run().await?)
+    Ok(environment::platforms(bot)?.run().await?)
 }

@@ -2,7 +2,7 @@
 
 use botmesh_core::{ErrorClass, EventKind, Media, Message, Source, prelude::*};
 use botmesh_spi::Origin;
-use botmesh_testing::TestBot;
+use botmesh_testing::{MockTransport, TestBot};
 
 use crate::support::*;
 
@@ -12,7 +12,7 @@ async fn start() -> (TestBot, Log) {
         Event::AgentMessage { message, .. } => Some(message.id.to_string()),
         _ => None,
     });
-    (TestBot::start(bot).await, log)
+    (TestBot::start_on(MockTransport::new().with(|it| it.native = true), bot).await, log)
 }
 
 async fn own(test: &TestBot, id: &str, text: &str) {
@@ -54,6 +54,12 @@ async fn an_echo_can_beat_the_answer_to_its_send() {
         sleep("500ms").await;
         own(&test, "out-2", "").await;
     });
+    sent.unwrap();
+    let (sent, ()) =
+        tokio::join!(test.bot().send(&chat, Content::Native("payload".into())), async {
+            sleep("500ms").await;
+            own(&test, "out-3", "whatever the payload shows").await;
+        });
     sent.unwrap();
     assert_eq!(log.settled().await, ["typed", "photographed"]);
 }

@@ -1,6 +1,7 @@
 //! The decoder by itself, and the transports between the real engine and a fake Graph API.
 
 mod calls;
+mod conformance;
 mod decoding;
 mod failures;
 mod native;

@@ -18,7 +18,7 @@ pub(crate) const USER: &str = "7";
 pub(crate) const PAGE_TOKEN: &str = "page-token";
 pub(crate) const BOTH: [Product; 2] = [Product::Messenger, Product::Instagram];
 pub(crate) const PNG: &[u8] = b"\x89PNG\r\n\x1a\n0000";
-const SECRET: &str = "app-secret";
+pub(crate) const SECRET: &str = "app-secret";
 const INSTAGRAM_TOKEN: &str = "instagram-token";
 
 pub(crate) fn app() -> App {

@@ -73,8 +73,8 @@ async fn a_card_goes_whatever_it_lacks() {
         let wordless = Card::new("", "").image(Source::bytes(PNG));
         assert_eq!(rig.message_for(wordless).await["attachment"]["type"], "image");
         assert_eq!(form_of(&rig.message_for(Card::new("a", "x".repeat(81))).await), "text");
-        let error = rig.error_for(Card::new("a", "b").image(Source::bytes(PNG))).await;
-        assert!(error.to_string().contains("has to be a URL"), "{error}");
+        let uploaded = Card::new("a", "b").image(Source::bytes(PNG)).button(Button::tap("a", "b"));
+        assert_eq!(rig.send(uploaded).await.len(), 2);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The transport contract.
 
 use botmesh_meta::{LocationRequest, WhatsApp};
+use botmesh_spi::{Media, MediaKind, Source};
 use botmesh_testing::transport::{Arrival, Fault, Platform, Samples, Server};
 use fake_graph::{
     Account, FakeGraph, GraphError, Kind,
@@ -62,6 +63,9 @@ impl Platform for Fake {
 
     fn samples(&self) -> Samples {
         let mut samples = Samples::default();
+        // Only an animated sticker may be as large as the declared limit.
+        let animated = Source::bytes(&b"RIFF\x16\0\0\0WEBPVP8X\n\0\0\0\x02\0\0\0\0\0\0\0\0\0"[..]);
+        samples.files.insert(MediaKind::Sticker, Media::new(MediaKind::Sticker, animated));
         samples.others.push(LocationRequest::new("Where?").into());
         samples
     }

@@ -17,7 +17,7 @@ async fn every_documented_code_has_its_class_and_advice() {
         (Retry, &[1, 2, 131000, 131016, 133004, 131057]),
         (SlowDown(secs(1)), &[131056]),
         (SlowDownAccount(secs(1)), &[130429]),
-        (SlowDownAccount(secs(15)), &[4, 80007]),
+        (SlowDownAccount(secs(4)), &[4, 80007]),
         (Unavailable, &[0, 190, 3, 10, 200, 299, 131005]),
         (Permanent(Refusal::Quota), &[131048, 131049, 131064]),
         (Permanent(Refusal::WindowClosed), &[131047]),

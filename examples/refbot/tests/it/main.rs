@@ -8,6 +8,7 @@ mod environment;
 mod groups;
 mod health;
 mod long_replies;
+mod meta;
 mod odd_text;
 mod polling;
 mod redelivery;

@@ -85,11 +85,15 @@ impl Locked<'_> {
         let says_the_same = |sent: &Outbound| {
             sent.content.text().is_some_and(|text| text.plain.trim() == echo.text.trim())
         };
+        let is_reworded = |content: &Content| match content {
+            Content::Text(_) => false,
+            Content::Native(_) | Content::Card(_) | Content::Template(_) => true,
+            _ => echo.text.is_empty(),
+        };
         let tries = &self.head().tries;
         if let Some((_, part)) = self.outbox().front()
             && (tries.in_flight || tries.maybe_delivered)
-            && (says_the_same(&part.outbound)
-                || echo.text.is_empty() && !matches!(part.outbound.content, Content::Text(_)))
+            && (says_the_same(&part.outbound) || is_reworded(&part.outbound.content))
         {
             return Ok(true);
         }

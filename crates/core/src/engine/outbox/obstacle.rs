@@ -26,7 +26,7 @@ impl Locked<'_> {
             _ => false,
         };
         (is_free_form && is_closed).then(|| {
-            let detail = "the chat's reply window has closed: only a template can be sent until the user writes again";
+            let detail = "the chat's reply window has closed: until the user writes again, only a template can be sent, where the platform has them";
             Fate::Refused(TransportError::permanent(Refusal::WindowClosed, detail))
         })
     }

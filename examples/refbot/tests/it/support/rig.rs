@@ -22,7 +22,6 @@ pub(crate) struct Rig {
     /// How many of each chat's replies have been expected.
     heard: Rc<RefCell<HashMap<i64, usize>>>,
     client: reqwest::Client,
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     folder: Rc<TempDir>,
 }
 
@@ -169,6 +168,16 @@ impl Rig {
             reply = self.reply(chat).await;
         }
         assert_eq!(reply, "pong", "in {:?}", self.telegram.texts(chat));
+    }
+
+    /// The SQLite file.
+    pub(crate) fn database(&self) -> std::path::PathBuf {
+        self.folder.path().join("bot.db")
+    }
+
+    /// A post to one of the bot's paths, to finish and send.
+    pub(crate) fn posting(&self, path: &str) -> reqwest::RequestBuilder {
+        self.client.post(format!("http://{}{path}", self.address))
     }
 
     /// The status and body of one of the bot's pages.

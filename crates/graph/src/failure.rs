@@ -1,8 +1,8 @@
 //! Failed calls: what the engine should do about each, in words that are safe to log.
 
-use std::{error::Error, fmt::Write as _, iter, ops::RangeInclusive, time::Duration};
+use std::{cmp::Reverse, error::Error, fmt::Write as _, iter, ops::RangeInclusive, time::Duration};
 
-use botmesh_spi::{ErrorClass, Refusal, TransportError};
+use botmesh_spi::{ErrorClass, Failures, Refusal, TransportError};
 use http::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,6 +13,7 @@ const LONGEST_QUOTE: usize = 300;
 /// How often an error that is rarely a passing one is retried.
 const FEW_TRIES: u32 = 3;
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
+const TOO_MANY_REQUESTS: ErrorClass = ErrorClass::SlowDownAccount(Duration::from_secs(4));
 
 /// A row of a product's table of errors.
 #[derive(Debug)]
@@ -57,7 +58,8 @@ impl KnownError {
             && self.subcode.is_none_or(|subcode| error.subcode() == Some(subcode))
     }
 
-    fn class_after(&self, failures: u32) -> ErrorClass {
+    fn class_after(&self, failures: Failures) -> ErrorClass {
+        let failures = failures.like(self.class);
         let longer = |first: Duration| {
             first.saturating_mul(4_u32.saturating_pow(failures)).min(LONGEST_WAIT.max(first))
         };
@@ -101,15 +103,19 @@ impl GraphError {
 
     /// What it means when a webhook reports it.
     pub fn explain(&self, product: &Product) -> TransportError {
-        Failure::graph(product, self, None, 0).into()
+        Failure::graph(product, self, None, Failures::default()).into()
     }
 
     /// Takes out the token, and whatever Meta quotes from the request.
     pub(crate) fn without(mut self, token: &str, request: &Value) -> Self {
+        let mut texts = Vec::new();
+        collect_texts(request, &mut texts);
+        // One text may be part of another.
+        texts.sort_by_key(|text| Reverse(text.len()));
         let details = self.error_data.as_mut().and_then(|data| data.details.as_mut());
         for words in self.title.iter_mut().chain(&mut self.message).chain(details) {
             *words = words.replace(token, "<token>");
-            unquote(words, request);
+            texts.iter().for_each(|text| *words = words.replace(text, "…"));
         }
         self
     }
@@ -117,18 +123,22 @@ impl GraphError {
     fn words(&self) -> String {
         let details = self.error_data.as_ref().and_then(|data| data.details.as_deref());
         let words = details.or(self.message.as_deref()).or(self.title.as_deref());
-        words.unwrap_or_default().chars().take(LONGEST_QUOTE).collect()
+        // A file's URL may be its key.
+        let words = words.unwrap_or_default().split_whitespace();
+        let words: Vec<_> =
+            words.map(|word| if word.contains("://") { "…" } else { word }).collect();
+        words.join(" ").chars().take(LONGEST_QUOTE).collect()
     }
 }
 
-fn unquote(words: &mut String, request: &Value) {
+fn collect_texts<'a>(request: &'a Value, texts: &mut Vec<&'a str>) {
     match request {
         // Shorter texts turn up in any sentence.
-        Value::String(text) if text.len() >= 5 => *words = words.replace(text, "…"),
-        Value::Array(items) => items.iter().for_each(|item| unquote(words, item)),
+        Value::String(text) if text.len() >= 5 => texts.push(text),
+        Value::Array(items) => items.iter().for_each(|item| collect_texts(item, texts)),
         Value::Object(fields) => (fields.iter())
             .filter(|(name, _)| !name.ends_with("type"))
-            .for_each(|(_, value)| unquote(words, value)),
+            .for_each(|(_, value)| collect_texts(value, texts)),
         _ => {}
     }
 }
@@ -186,7 +196,7 @@ impl Failure {
             // A gateway that tired of waiting cannot know what Meta did.
             200..300 | 504 if !is_repeatable => (ErrorClass::OutcomeUnknown, ""),
             200..300 | 408 | 500.. => (ErrorClass::Retry, ""),
-            429 => (ErrorClass::SlowDownAccount(Duration::from_secs(5)), ""),
+            429 => (TOO_MANY_REQUESTS, ""),
             413 => (ErrorClass::Permanent(Refusal::TooLarge), ""),
             300..=399 | 401 | 403 | 404 | 407 => (ErrorClass::Unavailable, ": check the API's URL"),
             _ => (ErrorClass::Permanent(Refusal::Invalid), ""),
@@ -209,11 +219,9 @@ impl Failure {
         product: &Product,
         error: &GraphError,
         status: Option<StatusCode>,
-        failures: u32,
+        failures: Failures,
     ) -> Self {
         let known = product.errors.iter().find(|known| known.matches(error));
-        let is_passing =
-            |it: StatusCode| it.is_server_error() || it == StatusCode::TOO_MANY_REQUESTS;
         let class = match known.map(|known| (known, known.class_after(failures))) {
             // Meta's own flag says more than a code that stands for many things.
             Some((KnownError { subcode: None, .. }, ErrorClass::Permanent(Refusal::Invalid)))
@@ -223,7 +231,8 @@ impl Failure {
                 ErrorClass::Retry
             }
             Some((_, class)) => class,
-            None if status.is_some_and(is_passing) => ErrorClass::Retry,
+            None if status == Some(StatusCode::TOO_MANY_REQUESTS) => TOO_MANY_REQUESTS,
+            None if status.is_some_and(|it| it.is_server_error()) => ErrorClass::Retry,
             None => ErrorClass::Permanent(Refusal::Invalid),
         };
         let advice = known.map_or("the request failed", |known| known.advice);

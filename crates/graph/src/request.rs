@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use botmesh_spi::Media;
+use botmesh_spi::{Failures, Media};
 use bytes::Bytes;
 use reqwest::{
     Method, RequestBuilder,
@@ -22,13 +22,20 @@ pub struct Request<'a> {
     pub(crate) fields: &'a Value,
     file: Option<(&'static str, Upload)>,
     pub(crate) is_repeatable: bool,
-    pub(crate) failures: u32,
+    pub(crate) failures: Failures,
 }
 
 impl<'a> Request<'a> {
     /// Posts these fields as JSON.
     pub fn post(path: &'a [&'a str], fields: &'a Value) -> Self {
-        Self { method: Method::POST, path, fields, file: None, is_repeatable: false, failures: 0 }
+        Self {
+            method: Method::POST,
+            path,
+            fields,
+            file: None,
+            is_repeatable: false,
+            failures: Failures::default(),
+        }
     }
 
     /// Reads something, with these fields as the query.
@@ -53,9 +60,9 @@ impl<'a> Request<'a> {
         Self { is_repeatable: true, ..self }
     }
 
-    /// Says how many attempts at it have [failed](botmesh_spi::Envelope::failures).
+    /// Says how earlier attempts at it have [failed](botmesh_spi::Envelope::failures).
     #[must_use]
-    pub fn after(self, failures: u32) -> Self {
+    pub fn after(self, failures: Failures) -> Self {
         Self { failures, ..self }
     }
 

@@ -1,5 +1,10 @@
 //! What Meta posts to the bot: the handshake, the signature, and the hand-over to the engine.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
 use botmesh_spi::{
     Event, Host, Id, Other, Refusal, TransportError,
     config::{self, ConfigError},
@@ -112,12 +117,14 @@ impl From<Event> for Decoded {
 pub struct Webhook {
     app: App,
     path: String,
+    /// Anyone can post, so a wrong signature is logged only once.
+    has_warned: Arc<AtomicBool>,
 }
 
 impl Webhook {
     /// A webhook at this path.
     pub fn new(app: App, path: &str) -> Self {
-        Self { app, path: String::new() }.at(path)
+        Self { app, path: String::new(), has_warned: Arc::default() }.at(path)
     }
 
     /// The same at another path.
@@ -141,7 +148,15 @@ impl Webhook {
         match *request.method() {
             Method::GET => return self.app.shake_hands(request.uri().query().unwrap_or_default()),
             Method::POST if self.app.has_signed(&request) => {}
-            Method::POST => return web::status(StatusCode::UNAUTHORIZED),
+            Method::POST => {
+                if !self.has_warned.swap(true, Relaxed) {
+                    tracing::warn!(
+                        path = self.path,
+                        "a post has the wrong signature: if it was Meta's, check the app secret"
+                    );
+                }
+                return web::status(StatusCode::UNAUTHORIZED);
+            }
             _ => return web::status(StatusCode::METHOD_NOT_ALLOWED),
         }
         let decoded = lenient::read(&lenient::text(request.body())).and_then(|body| decode(&body));

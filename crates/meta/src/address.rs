@@ -71,6 +71,12 @@ pub(crate) fn is_group_id(id: &str) -> bool {
             && id.bytes().all(|it| it.is_ascii_alphanumeric() || b"+/=_-".contains(&it))
 }
 
+/// Whether Meta made this `wa_id` by putting a country code before what was dialled. Those digits alone
+/// may be someone's number in another country, so the two must not be linked.
+pub(crate) fn is_national_form(dialled: &str, wa_id: &str) -> bool {
+    wa_id.len() > dialled.len() && wa_id.ends_with(dialled)
+}
+
 /// Drops the digit that WhatsApp puts after Mexico's and Argentina's country codes.
 pub(crate) fn without_mobile_digit(number: &str) -> String {
     let digits = number.trim_start_matches('+');

@@ -1,7 +1,7 @@
 //! Uploads and downloads.
 
 use botmesh_graph::{Graph, Request, Upload, wire::Scalar};
-use botmesh_spi::{ErrorClass, Id, Media, MediaKind, Refusal, TransportError};
+use botmesh_spi::{ErrorClass, Failures, Id, Media, MediaKind, Refusal, TransportError};
 use bytes::Bytes;
 use serde_json::{Value, json};
 
@@ -42,7 +42,7 @@ impl File {
         self,
         graph: &Graph,
         account: &str,
-        failures: u32,
+        failures: Failures,
     ) -> Result<Id, TransportError> {
         let path = [account, "media"];
         let fields = json!({ "messaging_product": "whatsapp", "type": essence(self.mime()) });

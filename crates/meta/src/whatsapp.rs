@@ -1,7 +1,7 @@
 //! The handle that applications hold.
 
 use botmesh_graph::{App, Graph, Request, Webhook};
-use botmesh_spi::{Id, Media, Source, TransportError, config::ConfigError};
+use botmesh_spi::{Failures, Id, Media, Source, TransportError, config::ConfigError};
 use serde_json::Value;
 
 use crate::{
@@ -127,7 +127,7 @@ impl WhatsApp {
         let Source::Bytes(blob) = &media.source else {
             return Err(invalid("an upload needs the file's bytes: use `Source::bytes`"));
         };
-        File::new(media, &blob.0)?.upload(&self.graph, account, 0).await
+        File::new(media, &blob.0)?.upload(&self.graph, account, Failures::default()).await
     }
 
     /// Deletes a file that was uploaded.

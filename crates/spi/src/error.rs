@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{mem::discriminant, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,23 @@ pub enum ErrorClass {
     Permanent(Refusal),
     /// The request left and no answer came, so the message may have been delivered.
     OutcomeUnknown,
+}
+
+/// How the latest attempts at a send have failed. The default is that there were none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Failures(Option<(ErrorClass, u32)>);
+
+impl Failures {
+    /// The last `count` attempts failed in this way.
+    pub fn new(class: ErrorClass, count: u32) -> Self {
+        Self(Some((class, count)))
+    }
+
+    /// How many in a row have just failed in this way, whatever wait they were told.
+    pub fn like(self, class: ErrorClass) -> u32 {
+        let is_alike = |last: &ErrorClass| discriminant(last) == discriminant(&class);
+        self.0.filter(|(last, _)| is_alike(last)).map_or(0, |(_, count)| count)
+    }
 }
 
 /// Why a platform refuses for good.

@@ -30,7 +30,7 @@ pub mod web;
 
 pub use capabilities::{Capabilities, ChoiceLimits, MediaLimits, Rate, Rates, TextUnit};
 pub use content::{Button, ButtonAction, Buttons, Card, Content, List, ListRow, Template};
-pub use error::{ErrorClass, Refusal, TransportError};
+pub use error::{ErrorClass, Failures, Refusal, TransportError};
 pub use event::{
     Call, Chat, ChatKind, Event, EventKind, GroupChange, Origin, Other, PollVote, Progress,
     Reaction, Receipt, Sender,

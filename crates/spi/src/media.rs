@@ -26,12 +26,12 @@ pub enum MediaKind {
 }
 
 /// A file that came with a message. Its bytes stay at the platform until they are asked for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attachment {
     /// What it is.
     pub kind: MediaKind,
-    /// What the transport needs to download it or send it on. It is stored, so it holds no secret.
+    /// What the transport needs to download it or send it on. It is stored, so it holds no token.
     pub id: Id,
     /// Its media type, as the sender declared it.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -51,6 +51,14 @@ impl Attachment {
     /// A file of which only the kind and id are known.
     pub fn new(kind: MediaKind, id: impl Into<Id>) -> Self {
         Self { kind, id: id.into(), mime: None, file_name: None, size: None, emoji: None }
+    }
+}
+
+/// The id is left out, as it may be a link that opens the file.
+impl fmt::Debug for Attachment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kind, mime, size, .. } = self;
+        write!(f, "Attachment({kind:?}, mime: {mime:?}, size: {size:?})")
     }
 }
 
@@ -79,7 +87,7 @@ impl fmt::Debug for Blob {
 
 /// Where a file to send comes from. A string never converts to one, so that a user's text cannot
 /// be taken for a path.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Source {
@@ -107,6 +115,18 @@ impl Source {
     /// The file itself.
     pub fn bytes(bytes: impl Into<Bytes>) -> Self {
         Self::Bytes(Blob(bytes.into()))
+    }
+}
+
+/// A URL or an id is left out, as it may open the file.
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Url(_) => f.write_str("Url(..)"),
+            Self::Id(_) => f.write_str("Id(..)"),
+            Self::Path(path) => write!(f, "Path({path:?})"),
+            Self::Bytes(blob) => blob.fmt(f),
+        }
     }
 }
 

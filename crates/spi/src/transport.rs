@@ -4,7 +4,8 @@ use bytes::Bytes;
 use http::StatusCode;
 
 use crate::{
-    Attachment, BoxFuture, Capabilities, ChatKind, Content, Host, Id, Refusal, TransportError,
+    Attachment, BoxFuture, Capabilities, ChatKind, Content, Failures, Host, Id, Refusal,
+    TransportError,
     web::{self, Request, Response, Route},
 };
 
@@ -176,8 +177,8 @@ pub struct Envelope<'a> {
     pub quote: Option<&'a str>,
     /// The same on every attempt at this part and on no other, for platforms that drop repeats.
     pub idempotency_key: u128,
-    /// How many attempts at this part have failed, for errors that are worth only a few.
-    pub failures: u32,
+    /// The attempts before this one, for errors that are worth only a few tries or a growing wait.
+    pub failures: Failures,
     /// Why it is sent.
     pub purpose: Purpose,
 }
@@ -185,8 +186,8 @@ pub struct Envelope<'a> {
 impl<'a> Envelope<'a> {
     /// The first attempt at a reply that quotes nothing.
     pub fn new(account: &'a str, chat: &'a str, content: &'a Content, key: u128) -> Self {
-        let purpose = Purpose::Reply;
-        Self { account, chat, content, quote: None, idempotency_key: key, failures: 0, purpose }
+        let (failures, purpose) = (Failures::default(), Purpose::Reply);
+        Self { account, chat, content, quote: None, idempotency_key: key, failures, purpose }
     }
 }
 

@@ -97,12 +97,35 @@ impl AccessLists {
         chat: impl Iterator<Item = Id> + Clone,
         user: impl Iterator<Item = Id> + Clone,
     ) -> bool {
-        fn any_in(list: &HashSet<Id>, mut keys: impl Iterator<Item = Id>) -> bool {
-            !list.is_empty() && keys.any(|key| list.contains(&key))
-        }
-        let [blocked_chats, blocked_users, allowed_chats, allowed_users, on] = &*self.lists.read();
+        let lists = self.lists.read();
+        let [blocked_chats, blocked_users, ..] = &*lists;
         !any_in(blocked_chats, chat.clone())
             && !any_in(blocked_users, user.clone())
-            && (on.is_empty() || any_in(allowed_chats, chat) || any_in(allowed_users, user))
+            && is_allowed(&lists, chat, user)
     }
+
+    /// The same, by the allow list alone.
+    pub(super) fn allows(
+        &self,
+        chat: impl Iterator<Item = Id>,
+        user: impl Iterator<Item = Id>,
+    ) -> bool {
+        is_allowed(&self.lists.read(), chat, user)
+    }
+
+    pub(super) fn is_allow_list_on(&self) -> bool {
+        !self.lists.read()[List::AllowListOn as usize].is_empty()
+    }
+}
+
+fn is_allowed(
+    [_, _, chats, users, on]: &[HashSet<Id>; 5],
+    chat: impl Iterator<Item = Id>,
+    user: impl Iterator<Item = Id>,
+) -> bool {
+    on.is_empty() || any_in(chats, chat) || any_in(users, user)
+}
+
+fn any_in(list: &HashSet<Id>, mut keys: impl Iterator<Item = Id>) -> bool {
+    !list.is_empty() && keys.any(|key| list.contains(&key))
 }

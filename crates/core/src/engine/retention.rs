@@ -47,6 +47,7 @@ pub(super) async fn run(engine: &Arc<Engine>) -> Outcome {
         let chats = store.chats(&last, read::PAGE).await?;
         for chat in &chats {
             while trim(store, chat, &is_old).await? {}
+            trim_receipts(store, chat, &is_old).await?;
         }
         match chats.last() {
             Some(chat) => last = chat.clone(),
@@ -94,4 +95,24 @@ async fn trim(
         }
     }
     store.write(batch).await.map(|_| true)
+}
+
+/// Some receipts have no row to go with, as their messages were sent by another application.
+async fn trim_receipts(
+    store: &dyn Store,
+    chat: &Id,
+    is_old: &(impl Fn(Timestamp) -> bool + Sync),
+) -> Result<(), StoreError> {
+    let mut old = Vec::new();
+    read::each(store, chat, Kind::Receipt, |Record { key, version, .. }| {
+        old.extend((version > 0 && is_old(Timestamp::from_millis(version as i64))).then_some(key));
+        Ok(())
+    })
+    .await?;
+    for keys in old.chunks(read::PAGE) {
+        let mut batch = Batch::default();
+        keys.iter().for_each(|key| _ = batch.delete(key.clone()));
+        let _unconditional = store.write(batch).await?;
+    }
+    Ok(())
 }

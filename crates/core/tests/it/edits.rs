@@ -106,3 +106,17 @@ async fn an_edit_that_overtakes_its_original_does_not_cost_the_original() {
     user.send(Message::new("1", "old")).await;
     user.expect("old").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_or_a_delete_can_overtake_its_message() {
+    use botmesh_core::{EventKind, Message};
+
+    let test = TestBot::start(bot().on_message(echo)).await;
+    let user = test.user("a");
+    user.edit(&"1".into(), "lamp").await;
+    user.signal(EventKind::Delete("2".into())).await;
+    user.send(Message::new("1", "lmap")).await;
+    user.send(Message::new("2", "never mind")).await;
+    user.expect("lamp").await;
+    user.expect_silence("1m").await;
+}

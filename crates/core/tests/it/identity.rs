@@ -1,9 +1,12 @@
-use botmesh_core::{EventKind, GroupChange, Message, prelude::*};
-use botmesh_spi::Sent;
-use botmesh_testing::TestBot;
+use botmesh_core::{EventKind, GroupChange, Message, Progress, Receipt, Status, prelude::*};
+use botmesh_spi::{
+    Sent,
+    store::{Batch, Key, Kind},
+};
+use botmesh_testing::{MockTransport, TestBot};
 use futures_util::future::join_all;
 
-use crate::support::*;
+use crate::{privacy::Ledger, support::*};
 
 /// A message in a direct chat whose person has these ids, newest first.
 async fn say(test: &TestBot, ids: &[&str], id: &str, text: &str) {
@@ -138,4 +141,103 @@ async fn a_chat_can_move_back_to_an_address_that_it_had() {
     upgrade(&test, "second", "first").await;
     test.bot().send(&second.chat(), "two").await.unwrap();
     first.expect("two").await;
+}
+
+fn reveals(id: &str) -> Result<Sent, botmesh_core::TransportError> {
+    let mut sent = Sent::new("revealing");
+    sent.aliases = vec![id.into()];
+    Ok(sent)
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_is_sent_to_another_form_of_a_known_id_carries_on_in_the_known_chat() {
+    let survey = flow("survey").ask("colour", "Colour?").say("Thanks.");
+    let tapped = async |ctx: Ctx| Ok(ctx.reply(format!("{:?}", ctx.tap())).await?);
+    let bot = eager().flow(survey).on_message(tapped);
+    let test = TestBot::start_on(MockTransport::new().with(|it| it.buttons.clear()), bot).await;
+    let known = test.user("known");
+    known.say("hi").await;
+    known.expect("None").await;
+    test.advance("1s").await;
+
+    test.transport().answer_next(reveals("known"));
+    test.bot().trigger("survey", &test.user("one form").chat()).await.unwrap();
+    test.advance("1s").await;
+    known.signal(EventKind::Receipt(Receipt::new("revealing", Progress::Read))).await;
+    assert_eq!(rows(&test, &known).await[2], ("Colour?".into(), Status::Read));
+    known.say("red").await;
+    known.expect("Thanks.").await;
+
+    test.transport().answer_next(reveals("known"));
+    let menu = Buttons::new("Again?").button("yes", "Yes");
+    test.bot().send(&test.user("another form").chat(), menu).await.unwrap();
+    known.say("1").await;
+    known.expect(r#"Some("yes")"#).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reply_goes_to_the_id_that_wrote_unless_the_message_is_from_before_a_move() {
+    let test = TestBot::start(eager().on_message(echo)).await;
+    let (old, new, before) = (test.user("old"), test.user("new"), test.bot().now());
+    old.say("one").await;
+    old.expect("one").await;
+    test.advance("1m").await;
+    say(&test, &["new", "old"], "moved", "two").await;
+    new.expect("two").await;
+    test.advance("1m").await;
+    for (sent_at, hearer) in [(before, &new), (test.bot().now(), &old)] {
+        let mut message = Message::new("", "from the old id");
+        message.sent_at = Some(sent_at);
+        old.send(message).await;
+        hearer.expect("from the old id").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn someone_whom_the_allow_list_refuses_is_stored_under_none_of_their_ids() {
+    let ledger = Ledger::default();
+    let test = TestBot::start(Bot::builder(ledger.clone()).on_message(echo)).await;
+    test.bot().use_allow_list(true).await.unwrap();
+    test.bot().allow(test.user("friend's number").user()).await.unwrap();
+    say(&test, &["stranger", "stranger's number"], "1", "hi").await;
+    let mut in_group =
+        test.member("group", "stranger").event(EventKind::Message(Message::new("2", "hi")));
+    in_group.sender.as_mut().unwrap().aliases = vec!["stranger's number".into()];
+    test.transport().admit(vec![in_group]).await.unwrap();
+    assert_eq!(ledger.find("stranger").await, []);
+
+    say(&test, &["friend", "friend's number"], "3", "one").await;
+    say(&test, &["friend's new id", "friend"], "4", "two").await;
+    test.user("friend's new id").expect("one\ntwo").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_id_that_points_to_a_chat_which_is_gone_begins_a_new_one() {
+    let disk = Disk::default();
+    let test = TestBot::start(Bot::builder(disk.clone()).on_message(echo)).await;
+    say(&test, &["a", "b"], "1", "one").await;
+    test.user("a").expect("one").await;
+    test.bot().stop().await;
+    let mut batch = Batch::default();
+    batch.delete(Key::single(&"mock/bot/a".into(), Kind::Chat));
+    let _unconditional = disk.write(batch).await.unwrap();
+    test.resume().await;
+    say(&test, &["a", "b"], "2", "two").await;
+    test.user("a").expect("two").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_answer_to_a_send_does_not_bring_back_someone_who_was_erased_meanwhile() {
+    let ledger = Ledger::default();
+    let test = TestBot::start(Bot::builder(ledger.clone())).await;
+    let (chat, user) = (test.user("dialled").chat(), test.user("dialled").user());
+    test.transport().set_latency(time("1s"));
+    test.transport().answer_next(reveals("real"));
+    let (_, erased) = tokio::join!(test.bot().send(&chat, "hello"), async {
+        sleep("500ms").await;
+        test.bot().erase(&user).await
+    });
+    erased.unwrap();
+    test.advance("1m").await;
+    assert_eq!((ledger.find("dialled").await, ledger.find("real").await), (vec![], vec![]));
 }

@@ -55,13 +55,17 @@ async fn an_echo_can_beat_the_answer_to_its_send() {
         own(&test, "out-2", "").await;
     });
     sent.unwrap();
-    let (sent, ()) =
-        tokio::join!(test.bot().send(&chat, Content::Native("payload".into())), async {
+    let (sent, ()) = tokio::join!(
+        test.bot()
+            .send(&chat, Content::Native(serde_json::json!({ "message": [{ "text": "shown" }] }))),
+        async {
             sleep("500ms").await;
-            own(&test, "out-3", "whatever the payload shows").await;
-        });
+            own(&test, "out-3", "shown").await;
+            own(&test, "typed again", "not that").await;
+        }
+    );
     sent.unwrap();
-    assert_eq!(log.settled().await, ["typed", "photographed"]);
+    assert_eq!(log.settled().await, ["typed", "photographed", "typed again"]);
 }
 
 #[tokio::test(start_paused = true)]

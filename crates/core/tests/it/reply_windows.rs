@@ -161,3 +161,14 @@ async fn a_person_has_longer_than_the_bot_and_the_platform_is_told_why_each_send
         [Purpose::Reply, Purpose::Update, Purpose::Reply, Purpose::LateAgentReply]
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_call_opens_it_even_while_a_person_has_the_chat() {
+    let (test, peer) = start(eager()).await;
+    test.advance("10m").await;
+    test.bot().handoff(&peer.chat(), "asked").await.unwrap();
+    let mut call = peer.event(EventKind::Call(Default::default()));
+    call.opens_window = Some(test.bot().now());
+    test.transport().admit(vec![call]).await.unwrap();
+    test.bot().send(&peer.chat(), Draft::new("You rang?").by_agent("desk")).await.unwrap();
+}

@@ -26,6 +26,7 @@ async fn transcripts_and_dead_letters_go_once_they_are_old_and_profiles_stay() {
     }
     test.advance("1s").await;
     peer.signal(EventKind::Receipt(Receipt::new("out-1", Progress::Read))).await;
+    peer.signal(EventKind::Receipt(Receipt::new("sent by another app", Progress::Read))).await;
     test.advance("98s").await;
     assert_eq!(rows(&test, &peer).await.len(), 82);
     peer.say("new").await;

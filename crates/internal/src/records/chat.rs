@@ -17,6 +17,9 @@ pub struct Head {
     /// Where to send, if not to its stable id.
     #[serde(skip_serializing_if = "is_default")]
     pub address: Option<Id>,
+    /// When that was chosen. An older message does not change it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub addressed: Timestamp,
     /// Its other ids.
     #[serde(skip_serializing_if = "is_default")]
     pub aliases: Vec<Id>,

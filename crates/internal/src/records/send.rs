@@ -43,6 +43,9 @@ pub struct Tries {
     /// How many have failed.
     #[serde(skip_serializing_if = "is_default")]
     pub failures: u32,
+    /// How many of the latest were of one class.
+    #[serde(skip_serializing_if = "is_default")]
+    pub streak: u32,
     /// What the last of them said.
     #[serde(skip_serializing_if = "is_default")]
     pub error: Option<TransportError>,

@@ -14,7 +14,7 @@ use super::{
     people::{Ids, Keys, RECIPIENT, add_aliases},
 };
 use crate::{
-    address::{from_callback_data, is_group_id},
+    address::{from_callback_data, is_group_id, is_national_form},
     errors::{STOPPED_MARKETING, invalid},
 };
 
@@ -52,6 +52,7 @@ pub(super) fn status(change: &Change<'_>, item: &Value) -> Read {
 
     let mut user = change.contacts.find(recipient).ok_or(Unreadable::Shape)?;
     let dialled = status.biz_opaque_callback_data.as_deref().and_then(from_callback_data);
+    let dialled = dialled.filter(|it| !is_national_form(it, &user.id));
     add_aliases(&mut user, dialled.map(Into::into));
     let event = |kind| change.direct(user.clone(), kind);
     let mut decoded = vec![identified(event(kind(&status, item, false)), &[id, name])];

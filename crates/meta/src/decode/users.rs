@@ -16,16 +16,21 @@ pub(super) fn system(change: &Change<'_>, item: &Value) -> Result<Event, Unreada
     let name = system["type"].as_str().unwrap_or("system");
     let mut new = Ids::of(system, CONTACT);
     new.phone = Scalar::of(&system["new_wa_id"]).or(new.phone);
-    let before = change.contacts.author(Ids::of(item, FROM));
+    let from = Ids::of(item, FROM);
     let in_words = previous_user_id(system, &new);
     // Older payloads call the first `customer_changed_number`.
     let is_move = name.ends_with("_changed_number") || name.ends_with("_changed_user_id");
     match change.contacts.find(new) {
         Some(mut user) if is_move => {
+            // If it names no sender, the change's only contact may well be someone else.
+            let before = change.contacts.find(from);
             add_aliases(&mut user, before.into_iter().flat_map(ids).chain(in_words));
             Ok(moved(change, user))
         }
-        named => Ok(change.direct(before.or_else(|err| named.ok_or(err))?, other(name, item))),
+        named => {
+            let user = change.contacts.author(from).or_else(|err| named.ok_or(err))?;
+            Ok(change.direct(user, other(name, item)))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Files in a message.
 
 use botmesh_graph::Graph;
-use botmesh_spi::{Id, Media, MediaKind, Source, TransportError};
+use botmesh_spi::{Failures, Id, Media, MediaKind, Source, TransportError};
 use serde_json::{Value, json};
 
 use super::{choices::is_web_url, set_unless_blank, typed};
@@ -15,7 +15,7 @@ use crate::{
 pub(super) struct Uploader<'a> {
     pub(super) graph: &'a Graph,
     pub(super) account: &'a str,
-    pub(super) failures: u32,
+    pub(super) failures: Failures,
     pub(super) uploaded: Option<Id>,
 }
 

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use self::media::Uploader;
 use crate::{
     WhatsApp,
-    address::{Address, to_callback_data, without_mobile_digit},
+    address::{Address, is_national_form, to_callback_data, without_mobile_digit},
     errors::{STOPPED_MARKETING, refused},
 };
 
@@ -54,6 +54,9 @@ pub(crate) async fn send(
     if let (false, [contact]) = (is_group, items(&answer, "contacts")) {
         let ids = ["wa_id", "user_id"].into_iter().filter_map(|key| Scalar::of(&contact[key]));
         sent.aliases = ids.map(|id| id.0).filter(|id| id != chat).collect();
+        if sent.aliases.iter().any(|id| is_national_form(chat, id)) {
+            sent.aliases.clear();
+        }
     }
     Ok(sent)
 }

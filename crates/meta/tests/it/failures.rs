@@ -112,3 +112,13 @@ async fn an_error_repeats_neither_the_token_nor_the_text() {
     let (_, why) = rig.refusal(PHONE, "private words").await;
     assert!(!why.contains(TOKEN) && !why.contains("private"), "{why}");
 }
+
+#[tokio::test]
+async fn failures_of_another_kind_do_not_lengthen_a_wait() {
+    let rig = Rig::start().await;
+    for _ in 0..5 {
+        rig.fake.fail_next(Kind::Message, fake_graph::Fault::Html(502));
+    }
+    rig.fake.fail_next(Kind::Message, GraphError::new(130429));
+    assert_eq!(rig.parts(PHONE, "hello").await.len(), 1);
+}

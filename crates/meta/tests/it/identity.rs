@@ -138,3 +138,21 @@ async fn a_number_with_its_plus_is_the_same_chat_and_user_before_any_send() {
     let draft = Draft::new("inside the window").or_template(Template::new("news", "en"));
     assert_eq!(rig.sent(&format!("+{PHONE}"), draft).await["type"], "text");
 }
+
+#[test]
+fn a_move_that_names_no_sender_is_not_the_only_contacts() {
+    let changed = json!({ "type": "user_changed_user_id", "user_id": "US.2", "body": "User A changed from US.1 to US.2" });
+    let mut moved = system(PHONE, changed);
+    moved.as_object_mut().unwrap().remove("from");
+    assert_eq!(ids(&body([contact(PHONE, "Someone else"), moved])), ["US.2", "US.1"]);
+}
+
+#[tokio::test]
+async fn a_number_without_its_country_code_is_not_taken_for_its_user() {
+    let rig = Rig::start().await;
+    rig.fake.set_contact("6591234567", Some("916591234567"), Some("IN.1"));
+    let sent = rig.sent("6591234567", "hello").await;
+    let callback = json!({ "biz_opaque_callback_data": sent["biz_opaque_callback_data"] });
+    rig.post(&body([with(status("m", "916591234567", "sent"), callback)])).await;
+    assert_eq!(rig.bot.transcript(&chat("916591234567"), None, 9).await.unwrap(), []);
+}

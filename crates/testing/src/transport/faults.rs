@@ -41,7 +41,7 @@ pub async fn classes_a_lost_answer(platform: impl Platform) {
         let expected = "expected `OutcomeUnknown` for LostAnswer, or `Retry` only where the \
                         platform drops a repeat by its idempotency key";
         if class == ErrorClass::Retry {
-            envelope.failures = 1;
+            envelope.failures = botmesh_spi::Failures::new(ErrorClass::Retry, 1);
             let repeated = rig.attempt(envelope).await;
             repeated.unwrap_or_else(|error| panic!("{expected}: the repeat failed with {error}"));
         } else {

@@ -8,6 +8,7 @@ use botmesh_spi::{
 };
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use serde_json::Value;
 
 use crate::{
     config::Settings,
@@ -87,8 +88,10 @@ impl Locked<'_> {
         };
         let is_reworded = |content: &Content| match content {
             Content::Text(_) => false,
-            Content::Native(_) | Content::Card(_) | Content::Template(_) => true,
-            _ => echo.text.is_empty(),
+            _ if echo.text.is_empty() => true,
+            Content::Card(card) => card.title.trim() == echo.text.trim(),
+            Content::Native(payload) => holds(payload, echo.text.trim()),
+            _ => false,
         };
         let tries = &self.head().tries;
         if let Some((_, part)) = self.outbox().front()
@@ -115,5 +118,14 @@ impl Locked<'_> {
             }
         }
         Ok(false)
+    }
+}
+
+fn holds(payload: &Value, text: &str) -> bool {
+    match payload {
+        Value::String(string) => string.trim() == text,
+        Value::Array(items) => items.iter().any(|item| holds(item, text)),
+        Value::Object(fields) => fields.values().any(|value| holds(value, text)),
+        _ => false,
     }
 }

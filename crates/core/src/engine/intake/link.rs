@@ -7,7 +7,7 @@ use std::sync::{Arc, atomic::Ordering::SeqCst};
 
 use botmesh_internal::records::{Handoff, Waiting};
 use botmesh_spi::{
-    Id, Sender, Timestamp,
+    ChatKind, Id, Said, Sender, Status, Timestamp,
     store::{Batch, Kind, Store, StoreError, Written},
 };
 use foldhash::HashSet;
@@ -17,30 +17,36 @@ use crate::{
     ConversationEnding,
     engine::{
         Account, Engine,
-        chat::{Committed, Freshness, Locked, Unread},
+        chat::{Chat, Committed, Freshness, Locked, Unread},
         read,
     },
 };
 
-/// Makes `address` and `aliases` one chat. If `address` is new to it, sends go there from now on.
+/// How sure a link is that its chat is there, and where.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum Link {
+    /// Something has happened in the chat. If the address is new to it, sends go there from now on.
+    Heard,
+    /// The platform has only said what became of a send. That moves no chat, and must not bring back one
+    /// that has been erased.
+    Reported,
+}
+
+/// Makes `address` and `aliases` one chat, and returns whether there now is one.
 pub(in crate::engine) async fn link_chat(
     engine: &Arc<Engine>,
     account: &Arc<Account>,
     address: &Id,
     aliases: &[Id],
-) -> Result<(), StoreError> {
+    link: Link,
+) -> Result<bool, StoreError> {
+    let ids = || aliases.iter().chain([address]);
     loop {
         let mut chats = Vec::new();
-        for id in aliases.iter().chain([address]) {
-            chats.push(engine.locate(account, id, Freshness::Assumed).await?.chat);
+        for id in ids() {
+            chats.push(engine.locate(account, id, Freshness::Checked).await?.chat);
         }
-        // Locks are taken in the order of their keys, so that two links cannot deadlock.
-        chats.sort_by(|a, b| a.key.cmp(&b.key));
-        chats.dedup_by(|a, b| a.key == b.key);
-        let mut locks = Vec::new();
-        for chat in &chats {
-            locks.push(chat.lock(engine).await?);
-        }
+        let mut locks = lock_all(engine, chats).await?;
         if locks.iter().any(|locked| locked.head().moved_to.is_some()) {
             continue;
         }
@@ -51,13 +57,63 @@ pub(in crate::engine) async fn link_chat(
                 !locked.is_called(address),
             )
         });
-        let [keeper, others @ ..] = locks.as_mut_slice() else { return Ok(()) };
-        if !keeper.is_called(address) {
-            keeper.edit().head.address = Some(address.clone());
+        let [keeper, others @ ..] = locks.as_mut_slice() else { return Ok(false) };
+        match link {
+            Link::Reported if !keeper.exists() => return Ok(false),
+            Link::Heard if !keeper.is_called(address) => keeper.readdress(address, keeper.now),
+            _ => {}
         }
         for other in others {
             absorb(keeper, other).await?;
         }
+        // An erasure that was cut short can leave an id pointing to a chat that does not list it.
+        for id in ids() {
+            if !keeper.is_called(id) {
+                keeper.edit().head.aliases.push(id.clone());
+            }
+        }
+        if Locked::commit_together(&mut locks).await? == Committed::Done {
+            return Ok(true);
+        }
+    }
+}
+
+/// Locks are taken in the order of their keys, so that two links cannot deadlock.
+async fn lock_all(
+    engine: &Arc<Engine>,
+    mut chats: Vec<Arc<Chat>>,
+) -> Result<Vec<Locked<'_>>, StoreError> {
+    chats.sort_by(|a, b| a.key.cmp(&b.key));
+    chats.dedup_by(|a, b| a.key == b.key);
+    let mut locks = Vec::new();
+    for chat in &chats {
+        locks.push(chat.lock(engine).await?);
+    }
+    Ok(locks)
+}
+
+/// Passes on what a chat has been left with since it was merged into another, if it has been, and a
+/// part that it has sent since.
+pub(in crate::engine) async fn hand_over(
+    engine: &Arc<Engine>,
+    chat: &Arc<Chat>,
+    sent: Option<&Said>,
+) -> Result<(), StoreError> {
+    loop {
+        let keeper = engine.locate(&chat.account, chat.key.id(), Freshness::Assumed).await?.chat;
+        let mut locks = lock_all(engine, vec![keeper, chat.clone()]).await?;
+        locks.sort_by_key(|locked| locked.chat.key == chat.key);
+        let [keeper, other] = locks.as_mut_slice() else { return Ok(()) };
+        if keeper.head().moved_to.is_some() {
+            continue;
+        }
+        if !keeper.exists() {
+            return Ok(());
+        }
+        if let Some(sent) = sent {
+            keeper.append(Status::Sent, sent.clone(), None);
+        }
+        take_over(keeper, other);
         if Locked::commit_together(&mut locks).await? == Committed::Done {
             return Ok(());
         }
@@ -88,17 +144,24 @@ async fn absorb(keeper: &mut Locked<'_>, other: &mut Locked<'_>) -> Result<(), S
     Ok(())
 }
 
-/// Moves a handoff, an opt-out, triggers and waiting conversations to where the messages now arrive.
+/// Moves a handoff, an opt-out, menus, triggers and waiting conversations to where the messages now arrive.
 fn take_over(keeper: &mut Locked<'_>, other: &mut Locked<'_>) {
     match (keeper.head().handoff.is_some(), other.head().handoff.is_some()) {
         (true, false) => other.silence(None),
         (false, true) => keeper.silence(None),
         _ => {}
     }
-    let (theirs, head) = (other.head(), &mut keeper.edit().head);
-    head.opted_out |= theirs.opted_out;
+    let (theirs, head) = (&mut other.edit().head, &mut keeper.edit().head);
+    head.opted_out |= std::mem::take(&mut theirs.opted_out);
     head.heard = head.heard.max(theirs.heard);
-    head.idle = head.idle.take().or(other.edit().head.idle.take());
+    head.idle = head.idle.take().or(theirs.idle.take());
+    for mut menu in std::mem::take(&mut theirs.menus) {
+        let moved = Arc::make_mut(&mut menu);
+        moved.after_seq = head.last_seq;
+        // The one user of a direct chat may have been known by another id.
+        moved.offered_to.take_if(|_| head.kind == ChatKind::Direct);
+        head.menus.push(menu);
+    }
 
     for mut trigger in std::mem::take(&mut other.edit().head.triggers) {
         Arc::make_mut(&mut trigger).number = keeper.next_seq();
@@ -179,6 +242,12 @@ pub(in crate::engine) async fn link_person(
 }
 
 impl Locked<'_> {
+    /// Has sends go to `address`, where the user is known to have been at that time.
+    pub(super) fn readdress(&mut self, address: &Id, at: Timestamp) {
+        let head = &mut self.edit().head;
+        (head.address, head.addressed) = (Some(address.clone()), at);
+    }
+
     /// Moves what a user wrote here under their other ids into their one queue, and returns whether
     /// there was any.
     pub(super) fn gather_unread(&mut self, known: &Known) -> bool {

@@ -28,9 +28,22 @@ impl Locked<'_> {
         sender: Sender,
     ) -> Admitted {
         self.note_heard(event, message, &sender);
-        let (seq, stored) = self.accept(event, Inbound::new(sender, message.clone()));
+        let mut inbound = Inbound::new(sender, message.clone());
+        self.take_early_edit(&mut inbound);
+        let (seq, stored) = self.accept(event, inbound);
         self.remember(seen::MESSAGE, &message.id, seq);
         stored
+    }
+
+    /// An edit that overtook its message, and is still unread, becomes that message's text.
+    fn take_early_edit(&mut self, Inbound { sender, message, .. }: &mut Inbound) {
+        let is_it = |it: &&Unread| it.item.is_edit && it.item.message.id == message.id;
+        let early = self.inbox().of(&sender.id).find(is_it);
+        if let Some(edit) = early.filter(|_| !message.id.is_empty()).cloned() {
+            message.text.clone_from(&edit.item.message.text);
+            self.edit().inbox.remove(&sender.id, edit.seq);
+            self.file_unread(&edit, Status::Ignored, None);
+        }
     }
 
     pub(super) fn store_agent_message(
@@ -55,12 +68,27 @@ impl Locked<'_> {
     /// Notes what a user's message says of where and when the bot can write to them.
     fn note_heard(&mut self, event: &Event, message: &Message, sender: &Sender) {
         self.open_window(message.sent_at);
+        // A reply goes to whoever wrote, even if that is from an id that the chat has had before.
+        if let Some(at) = message.sent_at.map(|at| at.min(self.now))
+            && event.chat.kind == ChatKind::Direct
+            && at > self.head().addressed
+            && !self.head().aliases.is_empty()
+            && self.address() != event.chat.id
+        {
+            self.readdress(&event.chat.id, at);
+        }
         let is_named_apart = event.chat.kind == ChatKind::Direct && sender.id != self.chat.key.id();
         self.edit().head.user = is_named_apart.then(|| sender.id.clone());
     }
 
+    pub(super) fn open_window_for(&mut self, event: &Event) {
+        if event.opens_window.is_some() {
+            self.open_window(event.opens_window);
+        }
+    }
+
     /// The platform counts its window from when it heard the user, however late we did.
-    pub(super) fn open_window(&mut self, at: Option<Timestamp>) {
+    fn open_window(&mut self, at: Option<Timestamp>) {
         let heard = at.map_or(self.now, |at| at.min(self.now));
         let heard = self.chat.account.channel.capabilities.reply_window.map(|_| heard);
         let head = &mut self.edit().head;
@@ -164,10 +192,17 @@ impl Locked<'_> {
         Ok(entry.map(|(entry, _)| entry))
     }
 
-    pub(super) fn store_delete(&mut self, id: &Id) {
+    pub(super) async fn store_delete(&mut self, id: &Id) -> Result<(), StoreError> {
         if let Some(unread) = self.find_unread(id) {
             self.edit().inbox.remove(&unread.item.sender.id, unread.seq);
             self.file_unread(&unread, Status::Deleted, None);
+        } else if read::record(self.engine.store(), seen::key(self.owner(), seen::MESSAGE, id))
+            .await?
+            .is_none()
+        {
+            // If it has overtaken its message, that is dropped as a duplicate.
+            self.note(seen::MESSAGE, id, 0);
         }
+        Ok(())
     }
 }

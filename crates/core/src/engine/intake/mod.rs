@@ -6,6 +6,7 @@ mod messages;
 mod people;
 mod receipts;
 pub(super) mod seen;
+mod strangers;
 
 use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
@@ -19,7 +20,7 @@ use botmesh_spi::{
 pub(super) use echo::EchoFilter;
 use foldhash::HashMap;
 use futures_util::future::join_all;
-pub(super) use link::{link_chat, link_person};
+pub(super) use link::{Link, hand_over, link_chat, link_person};
 pub(super) use people::Known;
 
 use super::{
@@ -138,6 +139,21 @@ impl Engine {
         }
     }
 
+    /// Makes the ids of an event's chat one, after which its admission starts over.
+    async fn link_ids(
+        self: &Arc<Self>,
+        account: &Arc<Account>,
+        event: &Event,
+    ) -> Result<Option<Result<(), Dropped>>, StoreError> {
+        if self.is_from_a_stranger(account, event).await? {
+            return Ok(Some(Err(Dropped::Blocked)));
+        }
+        let is_receipt = matches!(event.kind, EventKind::Receipt(_));
+        let link = if is_receipt { Link::Reported } else { Link::Heard };
+        let is_there = link_chat(self, account, &event.chat.id, &event.chat.aliases, link).await?;
+        Ok((!is_there).then_some(Ok(())))
+    }
+
     /// Returns `None` if something changed and it has to start over.
     async fn try_admit(
         self: &Arc<Self>,
@@ -146,16 +162,16 @@ impl Engine {
         freshness: Freshness,
     ) -> Result<Option<Result<(), Dropped>>, StoreError> {
         let mut locked = self.locate(account, &event.chat.id, freshness).await?;
-        if !event.chat.aliases.iter().all(|id| locked.is_called(id)) {
+        if !event.chat.aliases.iter().chain([&event.chat.id]).all(|id| locked.is_called(id)) {
             drop(locked);
-            if Box::pin(self.is_stray_receipt(account, event)).await? {
-                return Ok(Some(Ok(())));
-            }
-            Box::pin(link_chat(self, account, &event.chat.id, &event.chat.aliases)).await?;
-            return Ok(None);
+            return Box::pin(self.link_ids(account, event)).await;
         }
         let known = match &event.sender {
-            Some(sender) => Some(locked.identify(sender).await?),
+            Some(sender) if sender.aliases.is_empty() => Some(locked.person(&sender.id).await?),
+            Some(sender) => match Box::pin(locked.identify(event, sender)).await? {
+                None => return Ok(Some(Err(Dropped::Blocked))),
+                known => known,
+            },
             None => None,
         };
         if known.as_ref().is_some_and(|known| locked.gather_unread(known)) {
@@ -169,7 +185,9 @@ impl Engine {
             return Ok(Some(Err(Dropped::Blocked)));
         }
         if matches!(event.kind, EventKind::Call(_)) && locked.is_handed_off() {
-            return Ok(Some(Err(Dropped::Handoff)));
+            // The person who has the chat may answer it in writing.
+            locked.open_window_for(event);
+            return Ok((locked.commit().await? == Committed::Done).then_some(Err(Dropped::Handoff)));
         }
 
         if event.origin == Origin::Own && Box::pin(locked.has_sent(event)).await? {
@@ -215,11 +233,9 @@ impl Engine {
                     locked.describe_chat(event);
                 }
                 locked.remember(seen::EVENT, &event.id, 0);
-                if event.opens_window.is_some() {
-                    locked.open_window(event.opens_window);
-                }
+                locked.open_window_for(event);
                 match kind {
-                    EventKind::Delete(id) => locked.store_delete(id),
+                    EventKind::Delete(id) => Box::pin(locked.store_delete(id)).await?,
                     EventKind::Receipt(receipt) => {
                         stored = Box::pin(locked.store_receipt(receipt)).await?
                     }
@@ -233,8 +249,8 @@ impl Engine {
                         locked.edit().head.unreachable = *change == GroupChange::BotRemoved;
                     }
                     // The new address may be one that the chat had before.
-                    EventKind::Group(GroupChange::Moved) if locked.address() != event.chat.id => {
-                        locked.edit().head.address = Some(event.chat.id.clone());
+                    EventKind::Group(GroupChange::Moved) => {
+                        locked.readdress(&event.chat.id, locked.now);
                     }
                     // A caller's language is looked up, and their record has to be found to be erased.
                     EventKind::Call(_) => {

@@ -4,7 +4,7 @@ use std::sync::{Arc, atomic::Ordering::SeqCst};
 
 use botmesh_internal::records::Person;
 use botmesh_spi::{
-    Id, Sender,
+    Event, EventKind, Id, Sender,
     store::{Batch, Body, Key, Kind, Record, StoreError},
 };
 
@@ -106,13 +106,22 @@ impl Locked<'_> {
         }
     }
 
-    /// Finds a sender, first linking any of their ids that are new.
-    pub(super) async fn identify(&mut self, sender: &Sender) -> Result<Known, StoreError> {
+    /// Finds a sender, first linking any of their ids that are new, unless the allow list refuses them.
+    pub(super) async fn identify(
+        &mut self,
+        event: &Event,
+        sender: &Sender,
+    ) -> Result<Option<Known>, StoreError> {
         let known = self.person(&sender.id).await?;
-        if sender.aliases.iter().all(|alias| known.ids().any(|id| id == alias)) {
-            return Ok(known);
+        let is_linked = sender.aliases.iter().all(|alias| known.ids().any(|id| id == alias));
+        // A receipt must not bring back someone who has been erased.
+        if is_linked || matches!(event.kind, EventKind::Receipt(_)) && !self.exists() {
+            return Ok(Some(known));
         }
-        Box::pin(link_person(self.engine, &self.chat.account, sender)).await
+        if self.engine.is_from_a_stranger(&self.chat.account, event).await? {
+            return Ok(None);
+        }
+        link_person(self.engine, &self.chat.account, sender).await.map(Some)
     }
 
     /// Adds to the next commit whatever `sender` says that is not stored yet.

@@ -1,37 +1,12 @@
 //! News of what the bot sent.
 
-use std::sync::Arc;
-
 use botmesh_spi::{
-    ErrorClass, Event, EventKind, Progress, Receipt, Refusal,
+    ErrorClass, Progress, Receipt, Refusal,
     store::{Body, Key, Kind, Record, StoreError},
 };
 
 use super::Admitted;
-use crate::{
-    ChatKey,
-    engine::{Account, Engine, chat::Locked, read},
-};
-
-impl Engine {
-    /// Whether this is a receipt for a chat that is stored under none of its ids. Linking them would
-    /// bring back a chat that has been erased.
-    pub(super) async fn is_stray_receipt(
-        &self,
-        account: &Arc<Account>,
-        event: &Event,
-    ) -> Result<bool, StoreError> {
-        if !matches!(event.kind, EventKind::Receipt(_)) {
-            return Ok(false);
-        }
-        for id in event.chat.aliases.iter().chain([&event.chat.id]) {
-            if read::head(self.store(), &ChatKey(account.owner(id))).await?.1.is_some() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-}
+use crate::engine::{chat::Locked, read};
 
 impl Locked<'_> {
     /// A receipt is kept apart from its message, so it can arrive before the answer to the send.
@@ -69,7 +44,9 @@ impl Locked<'_> {
         // Another replica may be storing another status of the same message.
         self.batch.expect(key.clone(), version);
         let record = Record::new(key, Body::new(receipt.progress.clone()));
-        self.batch.put(record.version(version.map_or(1, |version| version + 1)));
+        // Its version is when it was saved, which is what retention goes by.
+        let next = version.map_or(0, |version| version + 1);
+        self.batch.put(record.version(next.max(self.now.as_millis().unsigned_abs())));
         if let Progress::Failed(error) = &receipt.progress
             && error.class() == ErrorClass::Permanent(Refusal::Unreachable)
         {

@@ -3,7 +3,9 @@
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use botmesh_internal::records::{Queued, Tries, stable_hash};
-use botmesh_spi::{Envelope, ErrorClass, Id, Purpose, Rate, Sent, Timestamp, TransportError};
+use botmesh_spi::{
+    Envelope, ErrorClass, Failures, Id, Purpose, Rate, Sent, Timestamp, TransportError,
+};
 use futures_util::FutureExt as _;
 use tracing::Instrument as _;
 
@@ -149,6 +151,11 @@ impl Parcel<'_> {
         }
     }
 
+    pub(super) fn failures(&self) -> Failures {
+        let Tries { error, streak, .. } = &self.tries;
+        error.as_ref().map(|last| Failures::new(last.class(), *streak)).unwrap_or_default()
+    }
+
     /// When it becomes a dead letter if it has not gone out.
     pub(super) fn deadline(&self) -> Timestamp {
         self.queued.queued + self.engine.settings().send_deadline
@@ -171,7 +178,7 @@ impl Parcel<'_> {
         let mut envelope =
             Envelope::new(&account.id, &self.address, &outbound.content, self.idempotency_key());
         envelope.quote = quote.as_deref();
-        (envelope.failures, envelope.purpose) = (self.tries.failures, self.purpose);
+        (envelope.failures, envelope.purpose) = (self.failures(), self.purpose);
         let span = tracing::info_span!("send", chat = %self.chat.key, key = %outbound.key);
         let send = account.channel.transport.send(&account.channel.host, envelope);
         let result: Result<Sent, _> =

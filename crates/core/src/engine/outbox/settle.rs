@@ -17,7 +17,7 @@ use crate::{
     engine::{
         chat::Locked,
         cluster::Notice,
-        intake::{link_chat, link_person},
+        intake::{Link, hand_over, link_chat, link_person},
     },
 };
 
@@ -116,10 +116,11 @@ impl Parcel<'_> {
     async fn delivered(&self, sent: Sent) {
         let (engine, chat, Queued { outbound, part, turn, .. }) =
             (self.engine, self.chat, &self.queued);
+        let said = transcribe(outbound, &sent);
         if sent.moved_to.is_some() || !sent.aliases.is_empty() {
-            Box::pin(self.learn_ids(&sent)).await;
+            Box::pin(self.learn_ids(&sent, &said)).await;
         }
-        *chat.delivered.lock() = Some((self.seq, transcribe(outbound, &sent)));
+        *chat.delivered.lock() = Some((self.seq, said));
         // A turn that has its answer mostly writes again at once, and that write will record this
         // too.
         let rides_along =
@@ -135,12 +136,12 @@ impl Parcel<'_> {
         }
     }
 
-    async fn learn_ids(&self, sent: &Sent) {
+    async fn learn_ids(&self, sent: &Sent, said: &Said) {
         let (engine, chat) = (self.engine, self.chat);
         let ids: Vec<_> = sent.aliases.iter().chain([&self.address]).cloned().collect();
         let address = sent.moved_to.as_ref().unwrap_or(&self.address);
         let locked = chat.lock_patiently(engine).await;
-        if ids.iter().chain([address]).all(|id| locked.is_called(id)) {
+        if !locked.exists() || ids.iter().chain([address]).all(|id| locked.is_called(id)) {
             return;
         }
         let mut user = Sender::new(locked.user());
@@ -151,7 +152,10 @@ impl Parcel<'_> {
             user.aliases.clone_from(&sent.aliases);
             chat.patiently(engine, || link_person(engine, &chat.account, &user)).await;
         }
-        chat.patiently(engine, || link_chat(engine, &chat.account, address, &ids)).await;
+        let link = if sent.moved_to.is_some() { Link::Heard } else { Link::Reported };
+        chat.patiently(engine, || link_chat(engine, &chat.account, address, &ids, link)).await;
+        // It may have turned out to be an older chat, whose transcript is the one that is read.
+        chat.patiently(engine, || hand_over(engine, chat, Some(said))).await;
     }
 
     async fn postpone(&self, err: TransportError, at: Timestamp) {
@@ -159,6 +163,7 @@ impl Parcel<'_> {
         let tries = Tries {
             not_before: at,
             failures: self.tries.failures + 1,
+            streak: self.failures().like(err.class()) + 1,
             maybe_delivered: self.tries.maybe_delivered
                 || err.class() == ErrorClass::OutcomeUnknown,
             error: Some(err),

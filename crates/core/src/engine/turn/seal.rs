@@ -16,6 +16,7 @@ use crate::{
     DeadLetterId, TurnRecord,
     engine::{
         chat::{Conflict, Locked},
+        intake::hand_over,
         values,
     },
     metrics::Dropped,
@@ -159,9 +160,14 @@ impl Attempt {
                 detail: detail.clone(),
             };
             locked.put(Kind::Turn, self.number, Body::new(finished.clone()));
-            finished
+            (finished, locked.head().moved_to.is_some())
         };
-        let finished = self.record(commit).await?.map_err(|_| Superseded)?;
+        let (finished, was_merged) = self.record(commit).await?.map_err(|_| Superseded)?;
+        if was_merged {
+            // The next message will arrive in the other chat.
+            let hand_over = || hand_over(&self.engine, &self.chat, None);
+            Box::pin(self.chat.patiently(&self.engine, hand_over)).await;
+        }
 
         let counters = &self.chat.account.channel.counters;
         counters.turns.inc_by(self.cue.is_none().into());

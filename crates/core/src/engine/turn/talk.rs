@@ -13,7 +13,7 @@ use super::{
     attempt::{Claim, Progress},
 };
 use crate::{
-    ConversationEnding::{self, Cancelled, Failed, Interrupted},
+    ConversationEnding::{self, Cancelled, Failed},
     Error, Event, UserKey,
     engine::chat::Locked,
 };
@@ -205,9 +205,6 @@ impl Attempt {
         }
         if locked.head().handoff.is_some() {
             locked.end_conversations(None, Cancelled);
-        } else if locked.head().moved_to.is_some() {
-            // The chat was merged into another during the turn, and gets no more messages.
-            locked.end_conversations(None, Interrupted);
         }
     }
 }

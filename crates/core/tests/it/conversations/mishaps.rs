@@ -168,8 +168,8 @@ async fn a_chat_that_is_merged_during_a_step_does_not_take_that_step_again() {
     new.say("yes").await;
     test.advance("10s").await;
     let sent: Vec<_> = test.transport().delivered().iter().map(|it| it.text().to_owned()).collect();
-    assert_eq!(sent, ["hello", "Sure?", "charge 1", "More?", "yes"]);
-    assert_eq!(log.lines(), ["pay: Interrupted"]);
+    assert_eq!(sent, ["hello", "Sure?", "charge 1", "More?"]);
+    assert_eq!(log.lines(), ["pay: Completed"]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -90,7 +90,7 @@ async fn a_person_is_one_user_with_and_without_their_number_and_after_changing_i
     meta.expect(BSUID, &["count 1"]).await;
     meta.deliver(WhatsApp, [with_both_ids(text(WhatsApp, USER, "count"))]).await;
     meta.say(WhatsApp, USER, "count").await;
-    meta.say(WhatsApp, BSUID, "count").await;
+    meta.deliver(WhatsApp, [with_both_ids(text(WhatsApp, USER, "count"))]).await;
     meta.expect(USER, &["count 2", "count 3", "count 4"]).await;
 
     let new = "12025550102";

@@ -87,12 +87,16 @@ pub(crate) const ERRORS: &[KnownError] = &[
     code(2018321, HELD, OTHER_APP),
 
     code(1, Retry, "Meta had an unknown fault, which usually passes"),
-    // An outage gives this too, so giving up must not mark the chat unreachable.
-    code(2, Retry, "the service is down for now, or the user has blocked the account")
-        .then(Refusal::Invalid),
+    // A block can give this too, but usually gives 551, and a reply has to outlast an outage.
+    code(2, Retry, "the service is down for now or, rarely, the user has blocked the account"),
+    code(1200, Retry, "the send failed for now, which usually passes"),
     code(4, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
     code(17, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
     code(32, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
+    // The Business Use Case limits of a Page, of Instagram and of Messenger.
+    code(80001, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
+    code(80002, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
+    code(80006, SlowDownAccount(A_WHILE), HOURLY_LIMIT),
     // One flooded chat can cause it, and should not hold up the others.
     code(613, SlowDown(SECOND), "the chat or the account is over its rate: send less"),
     code(102, Unavailable, BAD_TOKEN),

@@ -18,10 +18,10 @@ fn error(codes: &str) -> GraphError {
 async fn every_known_error_has_its_class_and_advice() {
     let table = [
         ("Permanent(WindowClosed)", "10/2018278 10/2534022 10/2018065"),
-        ("SlowDownAccount", "4 17 32 613/2534040"),
+        ("SlowDownAccount", "4 17 32 613/2534040 80001 80002 80006"),
         ("SlowDown(", "613"),
         ("Permanent(Quota)", "613/2018338"),
-        ("Retry", "1 2"),
+        ("Retry", "1 2 1200 1200/2018024"),
         ("Permanent(Unconfirmed)", "1/1357046"),
         ("Unavailable", "190 190/460 102 1/99 10/2534077 200/2534041"),
         ("Permanent(Account)", "10 200 230 200/2018028 100/2534013 100/2534029 10/1893063"),
@@ -49,17 +49,17 @@ async fn every_known_error_has_its_class_and_advice() {
 }
 
 #[tokio::test]
-async fn a_passing_fault_is_retried_and_a_doubtful_one_only_a_few_times() {
+async fn a_passing_fault_is_retried_and_a_send_that_may_have_gone_out_is_not() {
     let rig = Rig::start(Product::Instagram).await;
     rig.fake.fail_next(Kind::Message, Fault::Html(502));
     rig.fake.fail_next(Kind::Message, error("2"));
     assert_eq!(rig.message_for("a").await["text"], "a");
 
-    (0..4).for_each(|_| rig.fake.fail_next(Kind::Message, error("2")));
-    assert_eq!(rig.refusal_of("b").await, Refusal::Invalid);
+    (0..6).for_each(|_| rig.fake.fail_next(Kind::Message, error("2")));
+    assert_eq!(rig.message_for("b").await["text"], "b");
     rig.fake.fail_next(Kind::Message, error("1/1357046"));
     assert_eq!(rig.refusal_of("c").await, Refusal::Unconfirmed);
-    assert_eq!(rig.fake.calls_of(Kind::Message).len(), 3 + 4 + 1);
+    assert_eq!(rig.fake.calls_of(Kind::Message).len(), 3 + 7 + 1);
 }
 
 #[tokio::test]

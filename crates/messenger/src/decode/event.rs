@@ -20,6 +20,8 @@ pub(super) struct Setting<'a> {
     pub(super) account: &'a Id,
     pub(super) time: Option<Timestamp>,
     pub(super) standby: bool,
+    /// Whether every message that we send carries our mark, as on Messenger.
+    pub(super) ours_are_marked: bool,
     pub(super) keep_raw: bool,
 }
 
@@ -42,6 +44,8 @@ impl Setting<'_> {
         let is_marked = content["metadata"].as_str().is_some_and(|it| it.starts_with(OUR_MARK));
         let origin = match is_own {
             true if is_marked && name == "message" => Origin::Bot,
+            true if self.ours_are_marked && name == "message" => Origin::Agent,
+            // Instagram's messages and anyone's reactions have no place for a mark.
             true => Origin::Own,
             false => Origin::User,
         };

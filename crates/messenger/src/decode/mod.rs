@@ -63,12 +63,12 @@ impl Decoder {
         }
         let mut decoded = Vec::new();
         for entry in body["entry"].as_array().ok_or(Unreadable::Shape)? {
-            self.entry(entry, &mut decoded);
+            self.entry(object, entry, &mut decoded);
         }
         Ok(decoded)
     }
 
-    fn entry(&self, entry: &Value, decoded: &mut Vec<Decoded>) {
+    fn entry(&self, object: &str, entry: &Value, decoded: &mut Vec<Decoded>) {
         let Some(Scalar(account)) = Scalar::of(&entry["id"]) else {
             return decoded.push(dropped("an entry with no account id"));
         };
@@ -78,8 +78,9 @@ impl Decoder {
             }
         }
         let time = Scalar::of(&entry["time"]).as_ref().and_then(wire::time);
+        let (keep_raw, ours_are_marked) = (self.keep_raw, object == Platform::Messenger.object());
         for (list, standby) in [("messaging", false), ("standby", true)] {
-            let setting = Setting { account: &account, time, standby, keep_raw: self.keep_raw };
+            let setting = Setting { account: &account, time, standby, ours_are_marked, keep_raw };
             for item in items(entry, list) {
                 match setting.decode(item) {
                     Some(found) => decoded.extend(found),

@@ -32,6 +32,11 @@ fn decode(item: Value) -> Vec<Decoded> {
     decode_entries(json!([{ "id": 1001, "messaging": [item] }]))
 }
 
+fn decode_instagram(item: Value) -> Vec<Decoded> {
+    let body = json!({ "object": "instagram", "entry": [{ "id": PAGE, "messaging": [item] }] });
+    Decoder::default().decode(body.to_string().as_bytes()).unwrap()
+}
+
 #[track_caller]
 fn only_event(decoded: Vec<Decoded>) -> Event {
     match &decoded[..] {
@@ -200,14 +205,22 @@ fn a_time_in_seconds_is_not_taken_for_1970() {
 
 #[test]
 fn an_echo_is_in_the_users_chat() {
-    for (metadata, origin) in [("botmesh:", Origin::Bot), ("other", Origin::Own)] {
+    for (metadata, origin) in [("botmesh:", Origin::Bot), ("other", Origin::Agent)] {
         let message = json!({ "mid": "m", "text": "a", "is_echo": true, "metadata": metadata });
         for event in [echo(message.clone()), item("message", message)].map(event) {
             assert_eq!((&*event.chat.id, event.origin), (USER, origin));
             assert_eq!(event.sender.unwrap().id, PAGE);
         }
     }
-    assert_eq!(event(echo(json!({ "text": "unmarked" }))).origin, Origin::Own);
+}
+
+#[test]
+fn an_unmarked_echo_is_a_persons_only_where_ours_would_be_marked() {
+    let unmarked = echo(json!({ "mid": "m", "text": "a", "is_echo": true }));
+    assert_eq!(event(unmarked.clone()).origin, Origin::Agent);
+    assert_eq!(only_event(decode_instagram(unmarked)).origin, Origin::Own);
+    let reaction = with(echo(Value::Null), "reaction", json!({ "mid": "m", "emoji": "👍" }));
+    assert_eq!(event(reaction).origin, Origin::Own);
 }
 
 #[test]

@@ -35,7 +35,10 @@ async fn the_bots_echoes_are_dropped_even_if_early_and_a_persons_are_kept() {
         meta.graph.fail_next(Kind::Message, Fault::DelayAnswer(Duration::from_millis(300)));
         meta.say(product, USER, "hi").await;
         let sent = meta.graph.next_message(USER).await;
-        let echo = page::echo(account, USER, sent.message_id.as_ref().unwrap(), sent.text());
+        let mut echo = page::echo(account, USER, sent.message_id.as_ref().unwrap(), sent.text());
+        if product == Product::Messenger {
+            echo["message"]["metadata"] = sent.body["message"]["metadata"].clone();
+        }
         meta.deliver(product, [echo.clone()]).await;
         meta.expect_only(product, USER, &[]).await;
         meta.deliver(product, [echo, page::echo(account, USER, "typed", "We are on it")]).await;

@@ -33,13 +33,20 @@ impl Setting<'_> {
         if matches!(name, "policy-enforcement" | "policy_enforcement") {
             return Some(vec![news(self.account, "policy_enforcement", content)]);
         }
+        let is_edit = name == "message_edit";
+        // Instagram tells of each new message a second time, as its edit number 0.
+        if is_edit && Scalar::of(&content["num_edit"]).and_then(|it| it.integer()) == Some(0) {
+            return Some(Vec::new());
+        }
         // A web plugin's opt-in has no sender, and names the visitor itself.
         let sender = id_of(sender).or_else(|| visitor(Scalar::of(&content["user_ref"])));
         let recipient = id_of(recipient);
         let is_own = content["is_echo"] == true || sender.as_ref() == Some(self.account);
         let parties = if is_own { [recipient, sender] } else { [sender, None] };
         let Some(user) = parties.into_iter().flatten().find(|id| id != self.account) else {
-            return (!CHAT_KINDS.contains(&name)).then(|| vec![news(self.account, name, content)]);
+            // Instagram can leave both parties out of an edit.
+            let is_news = is_edit || !CHAT_KINDS.contains(&name);
+            return is_news.then(|| vec![news(self.account, name, content)]);
         };
         let is_marked = content["metadata"].as_str().is_some_and(|it| it.starts_with(OUR_MARK));
         let origin = match is_own {

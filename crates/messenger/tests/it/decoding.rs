@@ -252,7 +252,7 @@ fn other_kinds_are_passed_on_as_they_came() {
         request_thread_control messaging_feedback invented_next_year message_edit";
     for kind in kinds.split(' ') {
         // That edit has no text.
-        let content = json!({ "mid": "m", "num_edit": 0 });
+        let content = json!({ "mid": "m", "num_edit": 1 });
         let event = event(with(item(kind, content.clone()), "a_new_flag", json!(true)));
         assert_eq!(json!(event.kind), json!({ "other": { "name": kind, "data": content } }));
         assert!(!event.id.is_empty());
@@ -283,4 +283,13 @@ fn the_raw_event_is_kept_on_request() {
     let body = json!({ "object": "instagram", "entry": [{ "id": PAGE, "messaging": [item] }] });
     let decoded = Decoder::default().keep_raw(true).decode(body.to_string().as_bytes());
     assert_eq!(json!(only_event(decoded.unwrap()).kind)["message"]["raw"], item.to_string());
+}
+
+#[test]
+fn instagrams_edit_number_zero_is_neither_an_edit_nor_a_fault() {
+    let edit = |count| json!({ "mid": "m", "num_edit": count });
+    let bare = |count| json!({ "timestamp": TIME, "message_edit": edit(count) });
+    assert_eq!(decode_instagram(bare(0)), []);
+    assert_eq!(decode_instagram(item("message_edit", edit(0))), []);
+    assert!(matches!(decode_instagram(bare(1))[..], [Decoded::News { .. }]));
 }

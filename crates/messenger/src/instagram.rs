@@ -6,6 +6,8 @@ use botmesh_spi::config::{self, ConfigError};
 use crate::{Messaging, platform::Platform};
 
 const LOGIN: &str = "INSTAGRAM_LOGIN";
+const IDS: &str = "INSTAGRAM_ACCOUNT_ID";
+const TOKENS: &str = "INSTAGRAM_TOKEN";
 
 /// The direct messages of one or more professional accounts, with a webhook at `/webhooks/instagram`.
 pub type Instagram = Messaging<OnInstagram>;
@@ -35,13 +37,17 @@ impl Instagram {
         Self::empty(Platform::InstagramThroughPage, app).account(account_id, page_token)
     }
 
-    /// Serves another account of the same app, with the same kind of token.
+    /// Serves another account of the same app, with the same kind of token. Through Pages, a token
+    /// that another account has is refused.
     pub fn account(
         mut self,
         account_id: impl AsRef<str>,
         token: impl AsRef<str>,
     ) -> Result<Self, ConfigError> {
         self.graph.add_account(account_id.as_ref(), token.as_ref())?;
+        if self.platform == Platform::InstagramThroughPage {
+            self.page_tokens.claim(account_id.as_ref(), token.as_ref())?;
+        }
         Ok(self)
     }
 
@@ -49,7 +55,8 @@ impl Instagram {
     ///
     /// | Variable | Meaning |
     /// |---|---|
-    /// | `INSTAGRAM_APP_SECRET`, else `META_APP_SECRET`; `META_VERIFY_TOKEN` | The [`App`]. Required. |
+    /// | `META_APP_SECRET`, `META_VERIFY_TOKEN` | The [`App`]. Required. |
+    /// | `INSTAGRAM_APP_SECRET` | Replaces `META_APP_SECRET` with Instagram Login. Ignored through a Page. |
     /// | `INSTAGRAM_ACCOUNT_ID`, `INSTAGRAM_TOKEN` | Required. For several accounts, use commas in both. |
     /// | `INSTAGRAM_LOGIN` | `instagram`, the default, or `facebook` to go [through a Page](Self::through_page). |
     /// | `GRAPH_API_URL`, `GRAPH_API_VERSION` | Another [server](Self::api_url) or [version](Self::api_version). |
@@ -62,13 +69,25 @@ impl Instagram {
                 return Err(ConfigError::Invalid { setting: LOGIN, expected });
             }
         };
-        let app = match config::variable("INSTAGRAM_APP_SECRET")? {
+        // Through a Page, posts are signed with the Meta app's own secret.
+        let secret = match platform {
+            Platform::InstagramLogin => config::variable("INSTAGRAM_APP_SECRET")?,
+            _ => None,
+        };
+        let app = match secret {
             Some(secret) => App::from_env_with(secret)?,
             None => App::from_env()?,
         };
         let hint = "it is under Instagram > API setup in the Meta app's dashboard";
         let mut instagram = Self::empty(platform, app);
-        instagram.graph.add_accounts_from_env("INSTAGRAM_ACCOUNT_ID", "INSTAGRAM_TOKEN", hint)?;
+        instagram.graph.add_accounts_from_env(IDS, TOKENS, hint)?;
+        if platform == Platform::InstagramThroughPage {
+            let (ids, tokens) = (config::required(IDS, hint)?, config::required(TOKENS, hint)?);
+            let [ids, tokens] = [&ids, &tokens].map(|list| list.trim_end_matches(',').split(','));
+            for (id, token) in ids.zip(tokens.cycle()) {
+                instagram.page_tokens.claim(id, token).map_err(|err| err.of(TOKENS))?;
+            }
+        }
         instagram.graph.configure_from_env()?;
         Ok(instagram)
     }

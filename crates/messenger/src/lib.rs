@@ -25,6 +25,7 @@ mod limits;
 mod messaging;
 mod messenger;
 mod native;
+mod page_tokens;
 mod platform;
 mod send;
 

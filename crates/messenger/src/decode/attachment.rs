@@ -4,7 +4,7 @@ use botmesh_graph::wire::Scalar;
 use botmesh_spi::{Attachment, Location, MediaKind, Message, MessageKind, Part, lenient::extract};
 use serde_json::Value;
 
-use super::wire;
+use super::{file_name, wire};
 
 /// The thumbs-up button, in its three sizes.
 const THUMBS_UP: [&str; 3] = ["369239263222822", "369239343222814", "369239383222810"];
@@ -58,6 +58,8 @@ fn file(kind: &str, url: Option<&str>, sticker_id: Option<&Scalar>) -> Option<Pa
         _ => return None,
     };
     let mut attachment = Attachment::new(kind, url?);
+    attachment.file_name = file_name::in_url(&attachment.id);
+    attachment.mime = attachment.file_name.as_ref().and_then(|name| file_name::mime(name, kind));
     let is_thumbs_up = sticker_id.is_some_and(|id| THUMBS_UP.contains(&id.0.as_str()));
     attachment.emoji = is_thumbs_up.then(|| "👍".into());
     Some(Part::Attachment(attachment))

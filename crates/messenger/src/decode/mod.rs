@@ -2,6 +2,7 @@
 
 mod attachment;
 mod event;
+mod file_name;
 mod message;
 mod wire;
 

@@ -87,6 +87,26 @@ fn files_are_known_by_their_urls() {
 }
 
 #[test]
+fn a_file_has_the_name_in_its_url_and_that_names_type() {
+    for (kind, path, name, mime) in [
+        ("file", "/1_n.jpg/Zo%C3%AB%201.JPG?x=a/b.pdf", Some("Zoë 1.JPG"), Some("image/jpeg")),
+        ("file", "/a.pdf#b.png", Some("a.pdf"), Some("application/pdf")),
+        ("file", "/%FF.unheard", Some("\u{FFFD}.unheard"), None),
+        ("audio", "/audioclip-1.mp4", Some("audioclip-1.mp4"), Some("audio/mp4")),
+        ("video", "/1.mp4", Some("1.mp4"), Some("video/mp4")),
+        ("image", "/safe_image.php", Some("safe_image.php"), None),
+        ("image", "/v1.0/ig_messaging_cdn/?asset_id=1.2", None, None),
+        ("file", "/..", None, None),
+        ("file", "", None, None),
+    ] {
+        let payload = json!({ "url": format!("https://files.example{path}") });
+        let message = attached("", json!([{ "type": kind, "payload": payload }]));
+        let file = message.attachments().next().unwrap();
+        assert_eq!((file.file_name.as_deref(), file.mime.as_deref()), (name, mime), "{path}");
+    }
+}
+
+#[test]
 fn a_sticker_is_one_sticker_in_every_form() {
     let payload = json!({ "url": FILE, "sticker_id": 369_239_263_222_822_u64 });
     let [old, new] = ["image", "sticker"].map(|kind| json!({ "type": kind, "payload": payload }));

@@ -32,6 +32,11 @@ fn decode(item: Value) -> Vec<Decoded> {
     decode_entries(json!([{ "id": 1001, "messaging": [item] }]))
 }
 
+fn decode_instagram(item: Value) -> Vec<Decoded> {
+    let body = json!({ "object": "instagram", "entry": [{ "id": PAGE, "messaging": [item] }] });
+    Decoder::default().decode(body.to_string().as_bytes()).unwrap()
+}
+
 #[track_caller]
 fn only_event(decoded: Vec<Decoded>) -> Event {
     match &decoded[..] {
@@ -79,6 +84,26 @@ fn files_are_known_by_their_urls() {
     use MessageKind::*;
     assert_eq!(kinds, [Image, Audio, Video, Document, Sticker]);
     assert!(message.text == "look" && message.attachments().all(|file| file.id == FILE));
+}
+
+#[test]
+fn a_file_has_the_name_in_its_url_and_that_names_type() {
+    for (kind, path, name, mime) in [
+        ("file", "/1_n.jpg/Zo%C3%AB%201.JPG?x=a/b.pdf", Some("Zoë 1.JPG"), Some("image/jpeg")),
+        ("file", "/a.pdf#b.png", Some("a.pdf"), Some("application/pdf")),
+        ("file", "/%FF.unheard", Some("\u{FFFD}.unheard"), None),
+        ("audio", "/audioclip-1.mp4", Some("audioclip-1.mp4"), Some("audio/mp4")),
+        ("video", "/1.mp4", Some("1.mp4"), Some("video/mp4")),
+        ("image", "/safe_image.php", Some("safe_image.php"), None),
+        ("image", "/v1.0/ig_messaging_cdn/?asset_id=1.2", None, None),
+        ("file", "/..", None, None),
+        ("file", "", None, None),
+    ] {
+        let payload = json!({ "url": format!("https://files.example{path}") });
+        let message = attached("", json!([{ "type": kind, "payload": payload }]));
+        let file = message.attachments().next().unwrap();
+        assert_eq!((file.file_name.as_deref(), file.mime.as_deref()), (name, mime), "{path}");
+    }
 }
 
 #[test]
@@ -200,14 +225,22 @@ fn a_time_in_seconds_is_not_taken_for_1970() {
 
 #[test]
 fn an_echo_is_in_the_users_chat() {
-    for (metadata, origin) in [("botmesh:", Origin::Bot), ("other", Origin::Own)] {
+    for (metadata, origin) in [("botmesh:", Origin::Bot), ("other", Origin::Agent)] {
         let message = json!({ "mid": "m", "text": "a", "is_echo": true, "metadata": metadata });
         for event in [echo(message.clone()), item("message", message)].map(event) {
             assert_eq!((&*event.chat.id, event.origin), (USER, origin));
             assert_eq!(event.sender.unwrap().id, PAGE);
         }
     }
-    assert_eq!(event(echo(json!({ "text": "unmarked" }))).origin, Origin::Own);
+}
+
+#[test]
+fn an_unmarked_echo_is_a_persons_only_where_ours_would_be_marked() {
+    let unmarked = echo(json!({ "mid": "m", "text": "a", "is_echo": true }));
+    assert_eq!(event(unmarked.clone()).origin, Origin::Agent);
+    assert_eq!(only_event(decode_instagram(unmarked)).origin, Origin::Own);
+    let reaction = with(echo(Value::Null), "reaction", json!({ "mid": "m", "emoji": "👍" }));
+    assert_eq!(event(reaction).origin, Origin::Own);
 }
 
 #[test]
@@ -239,7 +272,7 @@ fn other_kinds_are_passed_on_as_they_came() {
         request_thread_control messaging_feedback invented_next_year message_edit";
     for kind in kinds.split(' ') {
         // That edit has no text.
-        let content = json!({ "mid": "m", "num_edit": 0 });
+        let content = json!({ "mid": "m", "num_edit": 1 });
         let event = event(with(item(kind, content.clone()), "a_new_flag", json!(true)));
         assert_eq!(json!(event.kind), json!({ "other": { "name": kind, "data": content } }));
         assert!(!event.id.is_empty());
@@ -270,4 +303,13 @@ fn the_raw_event_is_kept_on_request() {
     let body = json!({ "object": "instagram", "entry": [{ "id": PAGE, "messaging": [item] }] });
     let decoded = Decoder::default().keep_raw(true).decode(body.to_string().as_bytes());
     assert_eq!(json!(only_event(decoded.unwrap()).kind)["message"]["raw"], item.to_string());
+}
+
+#[test]
+fn instagrams_edit_number_zero_is_neither_an_edit_nor_a_fault() {
+    let edit = |count| json!({ "mid": "m", "num_edit": count });
+    let bare = |count| json!({ "timestamp": TIME, "message_edit": edit(count) });
+    assert_eq!(decode_instagram(bare(0)), []);
+    assert_eq!(decode_instagram(item("message_edit", edit(0))), []);
+    assert!(matches!(decode_instagram(bare(1))[..], [Decoded::News { .. }]));
 }

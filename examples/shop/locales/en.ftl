@@ -91,6 +91,9 @@ delay = { $count } { $unit ->
         }
     }
 remind-when = How long from now? Say “10 minutes” or “2 days”, for example, up to { $days } days.
+remind-limit = This app only lets me write for a day after your last message, so say “{ delay }” or less.
+remind-when-limited = How long from now? { remind-limit }
+remind-too-late = I can't set a reminder that far ahead. { remind-limit }
 remind-set = I'll remind you in { delay }.
 remind-replaced = { remind-set } That replaces your earlier reminder.
 remind-dropped = All right, I won't remind you.

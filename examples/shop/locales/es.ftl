@@ -106,6 +106,10 @@ delay = { $count } { $unit ->
         }
     }
 remind-when = ¿Dentro de cuánto? Por ejemplo, «10 minutos» o «2 días», hasta { $days } días.
+remind-limit =
+    Esta aplicación solo me deja escribirte durante un día desde tu último mensaje, así que dime «{ delay }» o menos.
+remind-when-limited = ¿Dentro de cuánto? { remind-limit }
+remind-too-late = No puedo poner un recordatorio para tan tarde. { remind-limit }
 remind-set = Te lo recordaré dentro de { delay }.
 remind-replaced = { remind-set } Sustituye a tu recordatorio anterior.
 remind-dropped = De acuerdo, no te lo recordaré.

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Delay, Intent, Item, Order, Orders, Remark, Remedy, Request, State, Wish,
     orders::products,
+    reminder,
     returns::{self, Parcel},
-    wording::{Words, of_order},
+    wording::{Words, of_order, with_delay},
 };
 
 /// What is remembered between one customer's turns.
@@ -20,7 +21,7 @@ pub(crate) struct Dialogue {
     photo: Option<Attachment>,
     /// The item that the latest returns flow was started for.
     pub(crate) returning: Option<String>,
-    /// A request for a reminder that did not say when.
+    /// A request for a reminder that did not give a usable time.
     undated: Option<String>,
 }
 
@@ -125,11 +126,16 @@ impl Dialogue {
             Some(Wish::Reminder) => text.replace('\n', " "),
             None => undated.filter(|_| is_date)?,
         };
-        if let Some(delay) = Delay::read(text) {
-            return Some(Reply::Remind { delay, note });
-        }
+        let question = match (Delay::read(text), reminder::limit(words.0)) {
+            (Some(delay), Some(limit)) if delay.duration() > limit.duration() => {
+                with_delay(t("remind-too-late"), limit)
+            }
+            (Some(delay), _) => return Some(Reply::Remind { delay, note }),
+            (None, Some(limit)) => with_delay(t("remind-when-limited"), limit),
+            (None, None) => t("remind-when").with("days", Delay::MAX_DAYS),
+        };
         self.undated = Some(note);
-        Some(Reply::Say(words.say(t("remind-when").with("days", Delay::MAX_DAYS))))
+        Some(Reply::Say(words.say(question)))
     }
 
     /// `news` is what this turn says by itself.

@@ -1,10 +1,26 @@
 //! Reminders, which are stored jobs and so outlast the process.
 
-use botmesh_core::prelude::*;
+use std::time::Duration;
 
-use crate::{Delay, Orders};
+use botmesh_core::{ReplyWindow, prelude::*};
+
+use crate::{Delay, Orders, wording::with_delay};
 
 pub(crate) const JOB: &str = "reminder";
+
+/// Leaves time to retry a send before the reply window closes.
+const MARGIN: Duration = Duration::from_mins(5);
+
+/// The longest delay that the platform would let through, if it has a limit. Any later and a
+/// reminder would need a template that Meta has approved.
+pub(crate) fn limit(turn: &Turn<Orders>) -> Option<Delay> {
+    let left = match turn.reply_window() {
+        ReplyWindow::Unlimited => return None,
+        ReplyWindow::OpenUntil(end) => end.since(turn.time()),
+        _ => Duration::ZERO,
+    };
+    Some(Delay::within(left.saturating_sub(MARGIN)))
+}
 
 pub(crate) async fn set(ctx: &Ctx<Orders>, delay: Delay, note: String) -> Outcome {
     let key = key(ctx);
@@ -13,9 +29,8 @@ pub(crate) async fn set(ctx: &Ctx<Orders>, delay: Delay, note: String) -> Outcom
     ctx.chat_state().lasting(delay.duration()).set(&key, &true)?;
     ctx.schedule(Job::new(JOB).payload(note).after(delay.duration()).key(key)).await?;
 
-    let (count, unit) = delay.in_largest_unit();
     let text = if replaces { t("remind-replaced") } else { t("remind-set") };
-    ctx.reply(text.with("count", count).with("unit", unit)).await?;
+    ctx.reply(with_delay(text, delay)).await?;
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use botmesh_core::{Phrase, Turn, t};
 
-use crate::{Cancellation, Item, Order, Orders, State};
+use crate::{Cancellation, Delay, Item, Order, Orders, State};
 
 /// Writes in a turn's language.
 #[derive(Clone, Copy)]
@@ -87,4 +87,10 @@ impl Words<'_> {
 /// A phrase about one `$order`. Its number is a name, so it goes in as text.
 pub(crate) fn of_order(id: &str, order: u32) -> Phrase {
     t(id).with("order", order.to_string())
+}
+
+/// A phrase that gives a `delay`.
+pub(crate) fn with_delay(phrase: Phrase, delay: Delay) -> Phrase {
+    let (count, unit) = delay.in_largest_unit();
+    phrase.with("count", count).with("unit", unit)
 }

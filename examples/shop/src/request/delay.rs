@@ -70,6 +70,12 @@ impl Delay {
         seconds(&text).is_some() || CLOCK.is_match(&text)
     }
 
+    /// The most whole hours that fit in a time, or else the most whole minutes.
+    pub(crate) fn within(time: Duration) -> Self {
+        let seconds = u32::try_from(time.as_secs()).unwrap_or(u32::MAX);
+        Self(seconds - seconds % if seconds < 3600 { 60 } else { 3600 })
+    }
+
     /// Its length.
     pub fn duration(self) -> Duration {
         Duration::from_secs(self.0.into())

@@ -37,7 +37,7 @@ impl Desk {
 
     /// Carries out a command, or sends any other line to the open chat. Returns what to show.
     pub async fn enter(&mut self, line: &str) -> Outcome<String> {
-        let waiting = self.waiting().await?;
+        let waiting = person::waiting(&self.bot).await?;
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["/list"] => return Ok(self.list(&waiting)),
             ["/open", number] => return self.open(number).await,
@@ -61,19 +61,6 @@ impl Desk {
         Ok("Sent.".to_owned())
     }
 
-    /// Longest wait first.
-    async fn waiting(&self) -> Outcome<Vec<HandedOff>> {
-        let mut all: Vec<HandedOff> = Vec::new();
-        loop {
-            let page = self.bot.handoffs(all.last().map(|last| &last.chat), 100).await?;
-            if page.is_empty() {
-                all.sort_by_key(|handoff| handoff.since);
-                return Ok(all);
-            }
-            all.extend(page);
-        }
-    }
-
     fn list(&mut self, waiting: &[HandedOff]) -> String {
         self.listed = waiting.iter().map(|handoff| handoff.chat.clone()).collect();
         if waiting.is_empty() {
@@ -87,7 +74,7 @@ impl Desk {
 
     async fn open(&mut self, number: &str) -> Outcome<String> {
         if self.listed.is_empty() {
-            self.list(&self.waiting().await?);
+            self.list(&person::waiting(&self.bot).await?);
         }
         let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         self.open = index.and_then(|index| self.listed.get(index)).cloned();

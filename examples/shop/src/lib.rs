@@ -44,6 +44,7 @@ pub fn bot(store: impl Store, orders: Orders) -> Builder<Orders> {
         )
         .flow(returns::steps())
         .job(reminder::JOB, reminder::deliver)
+        .on_event(person::extend)
         .on_event(person::announce_expiry)
         .when(Trigger::tap("en"), async |ctx| language::choose(&ctx, "en").await)
         .when(Trigger::tap("es"), async |ctx| language::choose(&ctx, "es").await)

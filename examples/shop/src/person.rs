@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use botmesh_core::prelude::*;
+use botmesh_core::{HandedOff, prelude::*};
 
 use crate::{Orders, assistant};
 
@@ -42,4 +42,28 @@ pub(crate) async fn announce_expiry(bot: Bot, event: Event) -> Outcome {
         bot.send(&chat, t("person-expired")).await?;
     }
     Ok(())
+}
+
+/// Staff who answer from Meta's inbox or app keep the chat, as those at the desk do. This starts no
+/// handoff, as `Config::agent_handoff` would, because Meta's automatic replies look the same.
+pub(crate) async fn extend(bot: Bot, event: Event) -> Outcome {
+    if let Event::AgentMessage { chat, .. } = event
+        && let Some(current) = waiting(&bot).await?.iter().find(|it| it.chat == chat)
+    {
+        bot.handoff(&chat, handoff(&current.reason)).await?;
+    }
+    Ok(())
+}
+
+/// The chats that people have, longest wait first.
+pub(crate) async fn waiting(bot: &Bot) -> Outcome<Vec<HandedOff>> {
+    let mut all: Vec<HandedOff> = Vec::new();
+    loop {
+        let page = bot.handoffs(all.last().map(|last| &last.chat), 100).await?;
+        if page.is_empty() {
+            all.sort_by_key(|handoff| handoff.since);
+            return Ok(all);
+        }
+        all.extend(page);
+    }
 }

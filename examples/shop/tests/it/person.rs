@@ -1,5 +1,6 @@
 //! "Talk to a person", from the customer's side and from the desk.
 
+use botmesh_spi::{EventKind, Message, Origin};
 use botmesh_testing::{Peer, TestBot};
 use shop::Desk;
 
@@ -79,4 +80,35 @@ async fn a_slip_at_the_desk_reaches_no_customer() {
         desk.enter(line).await.unwrap();
     }
     customer.expect_silence("1m").await;
+}
+
+async fn write_from_the_inbox(shop: &TestBot, customer: &Peer) {
+    let mut event = customer.event(EventKind::Message(Message::new("staff-1", "One moment.")));
+    event.origin = Origin::Agent;
+    shop.transport().admit(vec![event]).await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reply_from_the_platforms_inbox_extends_the_handoff() {
+    for (request, called, expired) in [
+        ("can I talk to a person?", CALLED, EXPIRED),
+        ("quiero hablar con una persona", "He avisado a una persona", "Ahora mismo no hay nadie"),
+    ] {
+        let (shop, customer) = visit().await;
+        chat(&customer, request, called).await;
+        customer.expect_silence("9m").await;
+        write_from_the_inbox(&shop, &customer).await;
+        customer.expect_silence("599s").await;
+        assert_eq!(shop.bot().handoffs(None, 1).await.unwrap()[0].reason, request);
+        assert!(customer.reply().await.text().starts_with(expired));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_message_from_the_platforms_inbox_starts_no_handoff() {
+    let (shop, _, _) = handed_off().await;
+    let other = shop.user("other");
+    write_from_the_inbox(&shop, &other).await;
+    expect_lamp(&other, "being prepared").await;
+    other.expect_silence("1h").await;
 }

@@ -49,6 +49,7 @@ return-which = Which item would you like to return? I can take back { $items }, 
 return-nothing = You have nothing that I can take back.
 return-not-shipped = We haven't shipped { $items } yet, so there is nothing to send back.
 return-photo = Let's return { the-item } from order { $order }. Please send me a photo of it.
+return-photo-again = I couldn't open that photo of { the-item }. Please send it again, or a smaller one.
 return-need-photo =
     I need a photo of { the-item } to go on. You can also say “never mind” or “talk to a person”.
 return-remedy = Thanks for the photo. Would you like a refund or a replacement for { the-item }?

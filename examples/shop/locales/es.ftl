@@ -63,6 +63,7 @@ return-which = ¿Qué artículo quieres devolver? Puedes devolver { $items }, de
 return-nothing = No tienes nada que se pueda devolver.
 return-not-shipped = Aún no hemos enviado { $items }, así que no hay nada que devolver.
 return-photo = Vamos a devolver { the-item } del pedido { $order }. Envíame una foto, por favor.
+return-photo-again = No he podido abrir esa foto. Para devolver { the-item }, envíala otra vez o manda una más pequeña.
 return-need-photo =
     Para seguir necesito una foto en la que se vea { the-item }. También puedes escribir «déjalo» o «hablar con una persona».
 return-remedy = Gracias por la foto. ¿Prefieres un reembolso o un cambio por { the-item }?

@@ -156,26 +156,43 @@ impl Orders {
         Ok(outcome)
     }
 
+    /// Keeps the photo for an item's return, in place of any earlier one.
+    pub async fn keep_photo(
+        &self,
+        customer: &UserKey,
+        order: u32,
+        name: &str,
+        photo: &[u8],
+    ) -> Outcome {
+        let _hold = self.hold_clock();
+        let insert = sqlx::query("INSERT OR REPLACE INTO return_photos VALUES (?, ?, ?, ?)");
+        let insert = insert.bind(customer.to_string()).bind(order).bind(name).bind(photo);
+        insert.execute(&mut *self.db.lock().await).await?;
+        Ok(())
+    }
+
     /// Books the return of a shipped item, and gives what was paid for it. It gives nothing if the
     /// item has not shipped or another turn has booked it. As with [`cancel`](Self::cancel), a turn
     /// can safely call it again.
+    ///
+    /// Its photo must have been [kept](Self::keep_photo).
     pub async fn take_back(
         &self,
         customer: &UserKey,
         order: u32,
         name: &str,
         remedy: Remedy,
-        photo: &[u8],
         turn_id: &str,
     ) -> Outcome<Option<u32>> {
         let _hold = self.hold_clock();
         let mut db = self.db.lock().await;
         let insert = sqlx::query(
             "INSERT OR IGNORE INTO returns (customer, number, name, remedy, photo, booked_by)
-             SELECT customer, number, name, ?, ?, ? FROM order_items
+             SELECT customer, number, name, ?, photo, ?
+             FROM order_items JOIN return_photos USING (customer, number, name)
              WHERE customer = ? AND number = ? AND name = ? AND state = 'shipped'",
         );
-        let insert = insert.bind(remedy.key()).bind(photo).bind(turn_id);
+        let insert = insert.bind(remedy.key()).bind(turn_id);
         insert.bind(customer.to_string()).bind(order).bind(name).execute(&mut *db).await?;
         let select = sqlx::query_scalar(
             "SELECT pence FROM order_items JOIN returns USING (customer, number, name)

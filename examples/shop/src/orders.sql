@@ -20,6 +20,19 @@ CREATE TABLE IF NOT EXISTS returns (
     PRIMARY KEY (customer, number, name)
 );
 
+-- The photo for a return that is not booked yet.
+CREATE TABLE IF NOT EXISTS return_photos (
+    customer TEXT    NOT NULL,
+    number   INTEGER NOT NULL,
+    name     TEXT    NOT NULL,
+    photo    BLOB    NOT NULL,
+    PRIMARY KEY (customer, number, name)
+);
+
+CREATE TRIGGER IF NOT EXISTS photo_has_moved AFTER INSERT ON returns BEGIN
+    DELETE FROM return_photos WHERE customer = new.customer AND number = new.number AND name = new.name;
+END;
+
 -- Each new customer gets a copy of these.
 INSERT OR IGNORE INTO order_items (customer, number, name, pence, state) VALUES
     ('sample', 48812, 'lamp',   2400, 'preparing'),

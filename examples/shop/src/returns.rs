@@ -29,11 +29,14 @@ pub(crate) fn steps() -> Flow<Orders> {
         .timeout_text(t("return-timed-out"))
         .only_if(lacks_photo, |flow| {
             flow.ask_with("photos", |answers| {
-                Question::photos(about("return-photo", answers))
+                let id = if lost_photo(answers) { "return-photo-again" } else { "return-photo" };
+                Question::photos(about(id, answers))
                     .invalid(about("return-need-photo", answers))
                     .attempts(ATTEMPTS)
             })
         })
+        .run("kept", keep_photo)
+        .only_if(lost_photo, |flow| flow.go_to("photos"))
         .ask_with("remedy", |answers| {
             let options =
                 [("refund", t("return-refund")), ("replacement", t("return-replacement"))];
@@ -54,15 +57,30 @@ fn lacks_photo(answers: &Answers) -> bool {
     answers.get::<Vec<Attachment>>("photos").unwrap_or_default().is_empty()
 }
 
+fn lost_photo(answers: &Answers) -> bool {
+    matches!(answers.get("kept"), Ok(false))
+}
+
+/// Downloads at once, as links expire. Returns whether that worked.
+async fn keep_photo(ctx: Ctx<Orders>, answers: Answers) -> Outcome<bool> {
+    let Parcel { order, item, photos, .. } = answers.read()?;
+    match ctx.download(photos.last().ok_or("the return has no photo")?).await {
+        Ok(photo) => ctx.state().keep_photo(&ctx.user(), order, &item, &photo).await.map(|()| true),
+        Err(error) => {
+            tracing::warn!(%error, "a return's photo could not be downloaded");
+            Ok(false)
+        }
+    }
+}
+
 fn about(id: &str, answers: &Answers) -> Phrase {
     t(id).with("item", answers.text("item")).with("order", answers.text("order"))
 }
 
 /// Returns what was paid, or nothing if another of the customer's chats booked it first.
 async fn book(ctx: Ctx<Orders>, answers: Answers) -> Outcome<Option<String>> {
-    let (Parcel { order, item, photos }, remedy) = (answers.read()?, answers.get("remedy")?);
-    let photo = ctx.download(photos.last().ok_or("the return has no photo")?).await?;
-    let pence = ctx.state().take_back(&ctx.user(), order, &item, remedy, &photo, ctx.id()).await?;
+    let (Parcel { order, item, .. }, remedy) = (answers.read()?, answers.get("remedy")?);
+    let pence = ctx.state().take_back(&ctx.user(), order, &item, remedy, ctx.id()).await?;
     Ok(pence.map(|pence| Words(&ctx).money(pence)))
 }
 

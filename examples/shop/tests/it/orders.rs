@@ -39,7 +39,8 @@ async fn a_return_belongs_to_the_turn_that_booked_it_and_needs_a_shipped_item() 
         ("kettle", "turn 2", None),
         ("towels", "turn 3", None),
     ] {
-        let booked = orders.take_back(&customer, 48790, item, Remedy::Refund, b"photo", turn);
+        orders.keep_photo(&customer, 48790, item, b"photo").await.unwrap();
+        let booked = orders.take_back(&customer, 48790, item, Remedy::Refund, turn);
         assert_eq!(booked.await.unwrap(), paid, "{item} in {turn}");
     }
 }

@@ -1,5 +1,6 @@
 //! The returns flow, and all the ways in which people stray from it.
 
+use botmesh_core::{Attachment, MediaKind, Message, Part};
 use botmesh_testing::{Peer, TestBot};
 
 use crate::support::*;
@@ -150,4 +151,33 @@ async fn an_unanswered_return_ends_after_an_hour() {
     shop.crash().await;
     assert!(customer.reply().await.text().starts_with("I didn't hear back"));
     expect_kettle(&customer, "shipped").await;
+}
+
+async fn send_file(customer: &Peer, id: &str, caption: &str) {
+    let photo = Part::Attachment(Attachment::new(MediaKind::Image, id));
+    customer.send(Message::new("", caption).with(photo)).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_photo_that_has_expired_or_is_too_large_is_asked_for_again() {
+    let (shop, customer) = at_the_photo().await;
+    shop.transport().add_file("huge", vec![0; (20 << 20) + 1]);
+    for id in ["expired", "huge"] {
+        send_file(&customer, id, "").await;
+        assert!(customer.reply().await.text().starts_with("I couldn't open that photo"));
+        shop.crash().await;
+    }
+    send_photo(&customer, "").await;
+    customer.expect(ASK_REMEDY).await;
+    chat(&customer, "refund", REFUND_BOOKED).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn so_is_one_that_came_with_the_request() {
+    let (_shop, customer) = visit().await;
+    send_file(&customer, "expired", "quiero devolver el reloj").await;
+    assert!(customer.reply().await.text().starts_with("No he podido abrir esa foto."));
+    send_photo(&customer, "").await;
+    assert!(customer.reply().await.text().starts_with("Gracias por la foto."));
+    chat(&customer, "reembolso", "Tu devolución está registrada.").await;
 }

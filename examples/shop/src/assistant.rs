@@ -5,7 +5,7 @@ use botmesh_core::prelude::*;
 use crate::{
     Orders,
     dialogue::{Dialogue, Reply},
-    language, person, reminder, returns,
+    language, person, reminder, returns, taps,
     wording::Words,
 };
 
@@ -37,22 +37,31 @@ pub(crate) async fn answer(ctx: Ctx<Orders>, (dialogue, reply): (Dialogue, Reply
     Ok(())
 }
 
+/// A button that the shop did not send, such as an ice breaker, goes on to be read by its label.
+pub(crate) async fn tapped(ctx: Ctx<Orders>) -> Outcome {
+    match ctx.tap().filter(|id| taps::can_expire(id)) {
+        Some(id) => _ = settle_offer(&ctx, id).await?,
+        None => ctx.pass(),
+    }
+    Ok(())
+}
+
 /// The only place that cancels anything. A tap's id comes from the customer's device, so it counts
 /// only if it names the offer that is open for this customer in this chat.
-pub(crate) async fn settle_offer(ctx: Ctx<Orders>) -> Outcome<Delivery> {
-    let mut dialogue = recall(&ctx).await?;
+pub(crate) async fn settle_offer(ctx: &Ctx<Orders>, id: &str) -> Outcome<Delivery> {
+    let mut dialogue = recall(ctx).await?;
     let text = match dialogue.offer.take() {
-        Some(offer) if ctx.tap() == Some(&offer.yes()) => {
+        Some(offer) if id == offer.yes() => {
             let customer = ctx.user();
             let cancel = ctx.state().cancel(&customer, offer.order, &offer.items, ctx.id());
             let cancellation = ctx.once("cancel", cancel).await?;
-            Words(&ctx).done(offer.order, &cancellation)
+            Words(ctx).done(offer.order, &cancellation)
         }
-        Some(offer) if ctx.tap() == Some(&offer.no()) => ctx.translate(t("withdrawn")),
+        Some(offer) if id == offer.no() => ctx.translate(t("withdrawn")),
         _ => return Ok(ctx.reply(t("no-such-offer")).await?),
     };
     dialogue.close();
-    remember(&ctx, &dialogue)?;
+    remember(ctx, &dialogue)?;
     Ok(ctx.reply(text).await?)
 }
 

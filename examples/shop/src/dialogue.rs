@@ -93,6 +93,8 @@ impl Dialogue {
 
         Reply::Say(match remark {
             Remark::Request => return self.serve(words, &news, orders),
+            // A button such as Get Started asks for nothing.
+            Remark::Unclear if turn.tap().is_some() => words.with_orders(t("hello"), orders),
             Remark::Yes if self.offer.is_some() => words.say(t("use-the-buttons")),
             Remark::Yes | Remark::Unclear if self.request.intent == Some(Intent::Return) => {
                 return self.serve(words, &news, orders);

@@ -3,7 +3,7 @@
 
 use botmesh_core::prelude::*;
 
-use crate::{Orders, request::words};
+use crate::{Orders, request::words, taps};
 
 /// Words that are common here, and belong to one language only.
 const ENGLISH: &str = "i im my the is it its you to of and please hi hello thanks thank yes what \
@@ -12,7 +12,10 @@ const ENGLISH: &str = "i im my the is it its you to of and please hi hello thank
 const SPANISH: &str = "yo mi mis el la los las es esta un una de del en y que con por favor hola \
     buenas buenos gracias si donde cuando puedo puedes quiero quisiera necesito pedido pedidos \
     cancelar cancela cancelalo anular anula devolver devolucion reembolso recuerdame recuerdamelo \
-    avisame recordatorio hablar persona agente humano ayuda roto rota dejalo solo manana";
+    avisame recordatorio hablar persona agente humano ayuda roto rota dejalo solo manana \
+    empezar comenzar";
+
+pub(crate) const TAGS: [&str; 2] = ["en", "es"];
 
 /// In the profile, beside botmesh's own `lang`: the customer asked for that language.
 const CHOSEN: &str = "lang-chosen";
@@ -33,7 +36,8 @@ fn detect(text: &str) -> Option<&'static str> {
 /// `Builder::detect_language` would rank below the platform, and judge each turn afresh. But people
 /// write Spanish in English browsers, and "48812" is in no language, so the guess is stored.
 pub(crate) async fn follow(ctx: Ctx<Orders>) -> Outcome<Next> {
-    let is_prose = ctx.tap().is_none() && !ctx.text().starts_with('/');
+    // The label of one of our buttons only repeats the language that we wrote in.
+    let is_prose = !ctx.tap().is_some_and(taps::is_own) && !ctx.text().starts_with('/');
     if is_prose
         && let Some(tag) = detect(ctx.text())
         && ctx.language().tag != tag

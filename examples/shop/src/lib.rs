@@ -13,6 +13,7 @@ mod person;
 mod reminder;
 mod request;
 mod returns;
+mod taps;
 mod wording;
 
 use botmesh_core::prelude::*;
@@ -48,7 +49,7 @@ pub fn bot(store: impl Store, orders: Orders) -> Builder<Orders> {
         .on_event(person::announce_expiry)
         .when(Trigger::tap("en"), async |ctx| language::choose(&ctx, "en").await)
         .when(Trigger::tap("es"), async |ctx| language::choose(&ctx, "es").await)
-        .when(MessageKind::Tap, assistant::settle_offer)
+        .when(MessageKind::Tap, assistant::tapped)
         .on_message(plan(assistant::understand).act(assistant::answer))
 }
 

@@ -7,7 +7,7 @@ use botmesh_core::{HandedOff, prelude::*};
 use crate::{Orders, assistant};
 
 const MINUTES: u64 = 10;
-const BACK: &str = "back-to-the-bot";
+pub(crate) const BACK: &str = "back-to-the-bot";
 
 /// It expires, so that nobody is left talking to an empty desk.
 pub(crate) fn handoff(reason: &str) -> Handoff {

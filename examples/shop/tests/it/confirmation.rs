@@ -1,5 +1,7 @@
 //! Only the customer's own tap on the open offer cancels anything.
 
+use botmesh_core::{Message, Part, Tap};
+use botmesh_testing::Peer;
 use shop::Orders;
 use sqlx::{ConnectOptions, sqlite::SqliteConnectOptions};
 
@@ -63,7 +65,7 @@ async fn a_correction_outdates_the_earlier_buttons() {
 async fn forged_taps_and_a_typed_yes_confirm_nothing_and_leave_the_offer_open() {
     let customer = shop().await.user("customer");
     let offer = offer_for_the_lamp(&customer).await;
-    for forged in ["yes", "yes:", "yes:48812", &format!("{}0", offer.yes)] {
+    for forged in ["yes:", "yes:48812", &format!("{}0", offer.yes)] {
         customer.tap(forged).await;
         customer.expect(REFUSED).await;
     }
@@ -106,4 +108,32 @@ async fn an_item_that_ships_before_the_tap_is_not_cancelled() {
         )
         .await;
     expect_lamp(&customer, "shipped").await;
+}
+
+async fn press(customer: &Peer, id: &str, label: &str, start: &str) {
+    customer.send(Message::new("", label).with(Part::Tap(Tap::new(id)))).await;
+    let reply = customer.reply().await;
+    assert!(reply.text().starts_with(start), "{label:?} got {:?}", reply.text());
+}
+
+#[tokio::test(start_paused = true)]
+async fn get_started_greets_and_an_ice_breaker_is_read_by_its_label() {
+    for (label, start) in [
+        ("Get Started", "Hello!"),
+        ("", "Hello!"),
+        ("Empezar", "¡Hola!"),
+        ("Where is my order?", "Which order is it?"),
+        ("¿Dónde está mi pedido?", "¿De qué pedido se trata?"),
+    ] {
+        press(&shop().await.user("customer"), "PAYLOAD", label, start).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_button_that_the_shop_did_not_send_confirms_nothing() {
+    let customer = shop().await.user("customer");
+    offer_for_the_lamp(&customer).await;
+    press(&customer, "yes", "", "Hello!").await;
+    press(&customer, "yes", "Yes, cancel", LAMP_OFFER).await;
+    expect_lamp(&customer, "being prepared").await;
 }

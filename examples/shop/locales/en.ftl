@@ -12,9 +12,15 @@ withdrawn = All right, I'll leave things as they are.
 ## Parts of sentences
 
 list = { $most } and { $last }
+quoted = “{ $text }”
 money = { $pounds }.{ $pence } GBP
 item = { $item }
 the-item = the { $item }
+
+## Where buttons may be hidden
+
+choice-type = You can type { $labels }.
+choice-tap = Or tap:
 
 ## Orders
 
@@ -35,6 +41,8 @@ offer = I can cancel { $items } on order { $order } and refund { $refund }. Shal
 offer-yes = Yes, cancel
 offer-no = No, keep
 use-the-buttons = To confirm, please press “{ offer-yes }” above.
+use-the-label = To confirm, please type or press “{ offer-yes }”.
+nothing-to-confirm = There is nothing to confirm just now, so I have changed nothing.
 no-such-offer = That button is out of date or was meant for someone else, so it has changed nothing.
 cancelled = I have cancelled { $items } on order { $order }. Your refund is { $refund }.
 unchanged = I have changed nothing on order { $order }.
@@ -53,6 +61,9 @@ return-photo-again = I couldn't open that photo of { the-item }. Please send it 
 return-need-photo =
     I need a photo of { the-item } to go on. You can also say “never mind” or “talk to a person”.
 return-remedy = Thanks for the photo. Would you like a refund or a replacement for { the-item }?
+return-remedy-typed =
+    { return-remedy }
+    You can type “{ return-refund }” / “{ return-replacement }”.
 return-refund = Refund
 return-replacement = Replacement
 return-need-remedy = Please choose “{ return-refund }” or “{ return-replacement }”, or say “never mind”.

@@ -12,6 +12,7 @@ withdrawn = De acuerdo, lo dejo todo como está.
 ## Parts of sentences
 
 list = { $most } y { $last }
+quoted = «{ $text }»
 money = { $pounds },{ $pence } GBP
 item = { $item ->
         [lamp] lámpara
@@ -29,6 +30,11 @@ the-item = { $item ->
         [towels] las
        *[other] el
     } { item }
+
+## Where buttons may be hidden
+
+choice-type = Puedes escribir { $labels }.
+choice-tap = O pulsa:
 
 ## Orders
 
@@ -49,6 +55,8 @@ offer = Puedo cancelar { $items } del pedido { $order } y reembolsarte { $refund
 offer-yes = Sí, cancelar
 offer-no = No, mantener
 use-the-buttons = Para confirmar, pulsa «{ offer-yes }» arriba.
+use-the-label = Para confirmar, escribe o pulsa «{ offer-yes }».
+nothing-to-confirm = Ahora mismo no hay nada que confirmar, así que no he cambiado nada.
 no-such-offer = Ese botón ha caducado o era para otra persona, así que no ha cambiado nada.
 cancelled = He cancelado { $items } del pedido { $order }. Tu reembolso es de { $refund }.
 unchanged = No he cambiado nada en el pedido { $order }.
@@ -67,6 +75,9 @@ return-photo-again = No he podido abrir esa foto. Para devolver { the-item }, en
 return-need-photo =
     Para seguir necesito una foto en la que se vea { the-item }. También puedes escribir «déjalo» o «hablar con una persona».
 return-remedy = Gracias por la foto. ¿Prefieres un reembolso o un cambio por { the-item }?
+return-remedy-typed =
+    { return-remedy }
+    Puedes escribir «{ return-refund }» / «{ return-replacement }».
 return-refund = Reembolso
 return-replacement = Cambio
 return-need-remedy = Elige «{ return-refund }» o «{ return-replacement }», o escribe «déjalo».

@@ -3,7 +3,7 @@
 use botmesh_core::prelude::*;
 
 use crate::{
-    Orders,
+    Orders, choices,
     dialogue::{Dialogue, Reply},
     language, person, reminder, returns, taps,
     wording::Words,
@@ -21,20 +21,17 @@ pub(crate) async fn understand(turn: Turn<Orders>) -> Outcome<(Dialogue, Reply)>
 /// The act runs once the customer has finished.
 pub(crate) async fn answer(ctx: Ctx<Orders>, (dialogue, reply): (Dialogue, Reply)) -> Outcome {
     remember(&ctx, &dialogue)?;
-    let draft = match reply {
-        Reply::Say(text) => Draft::from(text),
-        Reply::Confirm { question, yes, no } => Buttons::new(question)
-            .button(yes, ctx.translate(t("offer-yes")))
-            .button(no, ctx.translate(t("offer-no")))
-            .into(),
-        Reply::Return(parcel) => return Ok(ctx.start(Start::new(returns::FLOW).data(parcel))?),
-        Reply::Person => return person::call(ctx).await,
-        Reply::Remind { delay, note } => return reminder::set(&ctx, delay, note).await,
-        Reply::DropReminder => return reminder::cancel(&ctx).await,
-        Reply::Language(tag) => return language::choose(&ctx, &tag).await,
-    };
-    ctx.reply(draft).await?;
-    Ok(())
+    match reply {
+        Reply::Say(text) => Ok(ctx.reply(text).await.map(drop)?),
+        Reply::Confirm { question, yes, no } => {
+            choices::ask(&ctx, question, &[(&yes, t("offer-yes")), (&no, t("offer-no"))]).await
+        }
+        Reply::Return(parcel) => Ok(ctx.start(Start::new(returns::FLOW).data(parcel))?),
+        Reply::Person => person::call(ctx).await,
+        Reply::Remind { delay, note } => reminder::set(&ctx, delay, note).await,
+        Reply::DropReminder => reminder::cancel(&ctx).await,
+        Reply::Language(tag) => language::choose(&ctx, &tag).await,
+    }
 }
 
 /// A button that the shop did not send, such as an ice breaker, goes on to be read by its label.

@@ -4,7 +4,7 @@ use botmesh_core::{Attachment, MediaKind, Turn, t};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Delay, Intent, Item, Order, Orders, Remark, Remedy, Request, State, Wish,
+    Delay, Intent, Item, Order, Orders, Remark, Remedy, Request, State, Wish, choices,
     orders::products,
     reminder,
     returns::{self, Parcel},
@@ -95,6 +95,9 @@ impl Dialogue {
             Remark::Request => return self.serve(words, &news, orders),
             // A button such as Get Started asks for nothing.
             Remark::Unclear if turn.tap().is_some() => words.with_orders(t("hello"), orders),
+            Remark::Yes if self.offer.is_some() && choices::may_be_hidden(turn) => {
+                words.say(t("use-the-label"))
+            }
             Remark::Yes if self.offer.is_some() => words.say(t("use-the-buttons")),
             Remark::Yes | Remark::Unclear if self.request.intent == Some(Intent::Return) => {
                 return self.serve(words, &news, orders);
@@ -223,7 +226,8 @@ impl Dialogue {
         match item.state {
             State::Shipped => {
                 self.returning = Some(item.name.clone());
-                Reply::Return(Parcel { order: order.number, item: item.name.clone(), photos })
+                let (item, words_apart) = (item.name.clone(), choices::may_be_hidden(words.0));
+                Reply::Return(Parcel { order: order.number, item, photos, words_apart })
             }
             State::Preparing => {
                 self.request.intent = Some(Intent::Cancel);

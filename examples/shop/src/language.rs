@@ -3,7 +3,7 @@
 
 use botmesh_core::prelude::*;
 
-use crate::{Orders, request::words, taps};
+use crate::{Orders, choices, request::words, taps};
 
 /// Words that are common here, and belong to one language only.
 const ENGLISH: &str = "i im my the is it its you to of and please hi hello thanks thank yes what \
@@ -48,10 +48,10 @@ pub(crate) async fn follow(ctx: Ctx<Orders>) -> Outcome<Next> {
     Ok(Next::Continue)
 }
 
-pub(crate) async fn offer(ctx: Ctx<Orders>) -> Outcome<Delivery> {
+pub(crate) async fn offer(ctx: Ctx<Orders>) -> Outcome {
     // Each language goes by its own name, for whoever cannot read the question.
-    let question = Buttons::new(ctx.translate(t("language-which")));
-    Ok(ctx.reply(question.button("en", "English").button("es", "Español")).await?)
+    let options = [("en", "English".into()), ("es", "Español".into())];
+    choices::ask(&ctx, ctx.translate(t("language-which")), &options).await
 }
 
 pub(crate) async fn choose(ctx: &Ctx<Orders>, tag: &str) -> Outcome {

@@ -5,6 +5,7 @@
 //! [`Orders`] table are the shop's own business, and know little of botmesh.
 
 mod assistant;
+mod choices;
 mod desk;
 mod dialogue;
 mod language;
@@ -32,6 +33,7 @@ pub fn bot(store: impl Store, orders: Orders) -> Builder<Orders> {
         .before(sign_in)
         .before(language::follow)
         .before(person::back_button)
+        .before(choices::typed_answer)
         .before(returns::listen)
         .command(command("start"), assistant::greet)
         .command(command("return"), assistant::begin_return)

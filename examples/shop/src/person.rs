@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use botmesh_core::{HandedOff, prelude::*};
 
-use crate::{Orders, assistant};
+use crate::{Orders, assistant, choices};
 
 const MINUTES: u64 = 10;
 pub(crate) const BACK: &str = "back-to-the-bot";
@@ -19,8 +19,7 @@ pub(crate) async fn call(ctx: Ctx<Orders>) -> Outcome {
     assistant::forget(&ctx)?;
     ctx.handoff(handoff(ctx.text())).await?;
     let text = ctx.translate(t("person-called").with("minutes", MINUTES));
-    ctx.reply(Buttons::new(text).button(BACK, ctx.translate(t("person-button")))).await?;
-    Ok(())
+    choices::ask(&ctx, text, &[(BACK, t("person-button"))]).await
 }
 
 pub(crate) async fn dismiss(ctx: Ctx<Orders>) -> Outcome<Delivery> {
@@ -30,7 +29,7 @@ pub(crate) async fn dismiss(ctx: Ctx<Orders>) -> Outcome<Delivery> {
 
 /// A hook, because no handler gets a tap while a person has the chat.
 pub(crate) async fn back_button(ctx: Ctx<Orders>) -> Outcome<Next> {
-    if ctx.tap() != Some(BACK) {
+    if ctx.tap() != Some(BACK) && !choices::is_typed(&ctx, t("person-button")) {
         return Ok(Next::Continue);
     }
     dismiss(ctx).await?;

@@ -20,6 +20,9 @@ pub(crate) struct Parcel {
     pub(crate) item: String,
     /// Empty unless they sent some with their request.
     pub(crate) photos: Vec<Attachment>,
+    /// Whether the choice may be hidden, so that its words need a message of their own.
+    #[serde(default)]
+    pub(crate) words_apart: bool,
 }
 
 pub(crate) fn steps() -> Flow<Orders> {
@@ -37,10 +40,12 @@ pub(crate) fn steps() -> Flow<Orders> {
         })
         .run("kept", keep_photo)
         .only_if(lost_photo, |flow| flow.go_to("photos"))
+        .only_if(words_apart, |flow| flow.say_with(|answers| about("return-remedy-typed", answers)))
         .ask_with("remedy", |answers| {
             let options =
                 [("refund", t("return-refund")), ("replacement", t("return-replacement"))];
-            Question::choice(about("return-remedy", answers), options)
+            let id = if words_apart(answers) { "choice-tap" } else { "return-remedy" };
+            Question::choice(about(id, answers), options)
                 .invalid(t("return-need-remedy"))
                 .attempts(ATTEMPTS)
         })
@@ -55,6 +60,10 @@ pub(crate) fn steps() -> Flow<Orders> {
 
 fn lacks_photo(answers: &Answers) -> bool {
     answers.get::<Vec<Attachment>>("photos").unwrap_or_default().is_empty()
+}
+
+fn words_apart(answers: &Answers) -> bool {
+    matches!(answers.get("words_apart"), Ok(true))
 }
 
 fn lost_photo(answers: &Answers) -> bool {

@@ -4,6 +4,7 @@ mod confirmation;
 mod conversation;
 mod extraction;
 mod language;
+mod meta;
 mod orders;
 mod person;
 mod process;

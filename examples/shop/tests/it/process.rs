@@ -11,14 +11,15 @@ use tokio::{
 
 use crate::support::{LAMP_DONE, LAMP_OFFER};
 
-async fn start(folder: &Path, telegram: &FakeTelegram) -> Child {
+/// Returns the process and its base URL.
+pub(crate) async fn launch(folder: &Path, variables: &[(&str, &str)]) -> (Child, String) {
     let mut shop = Command::new(env!("CARGO_BIN_EXE_shop"))
         .current_dir(folder)
         // The developer's own tokens and proxies must not reach it. Windows needs its root.
         .env_clear()
         .envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)))
         .envs([("LISTEN", "127.0.0.1:0"), ("QUIET_MS", "500"), ("RATE_LIMIT", "off")])
-        .envs([("TELEGRAM_TOKEN", TOKEN), ("TELEGRAM_API_URL", telegram.url())])
+        .envs(variables.iter().copied())
         .env("RUST_LOG", "error")
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
@@ -28,7 +29,12 @@ async fn start(folder: &Path, telegram: &FakeTelegram) -> Child {
     let mut lines = BufReader::new(shop.stdout.as_mut().unwrap()).lines();
     let line = timeout(Duration::from_secs(30), lines.next_line()).await.unwrap().unwrap().unwrap();
     assert!(line.contains(" http://127.0.0.1:") && line.ends_with("/chat"), "{line}");
-    shop
+    let url = line.rsplit(' ').next().unwrap().trim_end_matches("/chat").to_owned();
+    (shop, url)
+}
+
+async fn start(folder: &Path, telegram: &FakeTelegram) -> Child {
+    launch(folder, &[("TELEGRAM_TOKEN", TOKEN), ("TELEGRAM_API_URL", telegram.url())]).await.0
 }
 
 /// The next reply, past a repeat of the one that was in flight when the shop was killed.

@@ -12,9 +12,15 @@ withdrawn = All right, I'll leave things as they are.
 ## Parts of sentences
 
 list = { $most } and { $last }
+quoted = “{ $text }”
 money = { $pounds }.{ $pence } GBP
 item = { $item }
 the-item = the { $item }
+
+## Where buttons may be hidden
+
+choice-type = You can type { $labels }.
+choice-tap = Or tap:
 
 ## Orders
 
@@ -35,6 +41,8 @@ offer = I can cancel { $items } on order { $order } and refund { $refund }. Shal
 offer-yes = Yes, cancel
 offer-no = No, keep
 use-the-buttons = To confirm, please press “{ offer-yes }” above.
+use-the-label = To confirm, please type or press “{ offer-yes }”.
+nothing-to-confirm = There is nothing to confirm just now, so I have changed nothing.
 no-such-offer = That button is out of date or was meant for someone else, so it has changed nothing.
 cancelled = I have cancelled { $items } on order { $order }. Your refund is { $refund }.
 unchanged = I have changed nothing on order { $order }.
@@ -49,9 +57,13 @@ return-which = Which item would you like to return? I can take back { $items }, 
 return-nothing = You have nothing that I can take back.
 return-not-shipped = We haven't shipped { $items } yet, so there is nothing to send back.
 return-photo = Let's return { the-item } from order { $order }. Please send me a photo of it.
+return-photo-again = I couldn't open that photo of { the-item }. Please send it again, or a smaller one.
 return-need-photo =
     I need a photo of { the-item } to go on. You can also say “never mind” or “talk to a person”.
 return-remedy = Thanks for the photo. Would you like a refund or a replacement for { the-item }?
+return-remedy-typed =
+    { return-remedy }
+    You can type “{ return-refund }” / “{ return-replacement }”.
 return-refund = Refund
 return-replacement = Replacement
 return-need-remedy = Please choose “{ return-refund }” or “{ return-replacement }”, or say “never mind”.
@@ -91,6 +103,9 @@ delay = { $count } { $unit ->
         }
     }
 remind-when = How long from now? Say “10 minutes” or “2 days”, for example, up to { $days } days.
+remind-limit = This app only lets me write for a day after your last message, so say “{ delay }” or less.
+remind-when-limited = How long from now? { remind-limit }
+remind-too-late = I can't set a reminder that far ahead. { remind-limit }
 remind-set = I'll remind you in { delay }.
 remind-replaced = { remind-set } That replaces your earlier reminder.
 remind-dropped = All right, I won't remind you.

@@ -3,9 +3,9 @@
 use botmesh_core::prelude::*;
 
 use crate::{
-    Orders,
+    Orders, choices,
     dialogue::{Dialogue, Reply},
-    language, person, reminder, returns,
+    language, person, reminder, returns, taps,
     wording::Words,
 };
 
@@ -21,38 +21,44 @@ pub(crate) async fn understand(turn: Turn<Orders>) -> Outcome<(Dialogue, Reply)>
 /// The act runs once the customer has finished.
 pub(crate) async fn answer(ctx: Ctx<Orders>, (dialogue, reply): (Dialogue, Reply)) -> Outcome {
     remember(&ctx, &dialogue)?;
-    let draft = match reply {
-        Reply::Say(text) => Draft::from(text),
-        Reply::Confirm { question, yes, no } => Buttons::new(question)
-            .button(yes, ctx.translate(t("offer-yes")))
-            .button(no, ctx.translate(t("offer-no")))
-            .into(),
-        Reply::Return(parcel) => return Ok(ctx.start(Start::new(returns::FLOW).data(parcel))?),
-        Reply::Person => return person::call(ctx).await,
-        Reply::Remind { delay, note } => return reminder::set(&ctx, delay, note).await,
-        Reply::DropReminder => return reminder::cancel(&ctx).await,
-        Reply::Language(tag) => return language::choose(&ctx, &tag).await,
-    };
-    ctx.reply(draft).await?;
+    match reply {
+        Reply::Say(text) => Ok(ctx.reply(text).await.map(drop)?),
+        Reply::Confirm { question, yes, no } => {
+            choices::ask(&ctx, question, &[(&yes, t("offer-yes")), (&no, t("offer-no"))]).await
+        }
+        Reply::Return(parcel) => Ok(ctx.start(Start::new(returns::FLOW).data(parcel))?),
+        Reply::Person => person::call(ctx).await,
+        Reply::Remind { delay, note } => reminder::set(&ctx, delay, note).await,
+        Reply::DropReminder => reminder::cancel(&ctx).await,
+        Reply::Language(tag) => language::choose(&ctx, &tag).await,
+    }
+}
+
+/// A button that the shop did not send, such as an ice breaker, goes on to be read by its label.
+pub(crate) async fn tapped(ctx: Ctx<Orders>) -> Outcome {
+    match ctx.tap().filter(|id| taps::can_expire(id)) {
+        Some(id) => _ = settle_offer(&ctx, id).await?,
+        None => ctx.pass(),
+    }
     Ok(())
 }
 
 /// The only place that cancels anything. A tap's id comes from the customer's device, so it counts
 /// only if it names the offer that is open for this customer in this chat.
-pub(crate) async fn settle_offer(ctx: Ctx<Orders>) -> Outcome<Delivery> {
-    let mut dialogue = recall(&ctx).await?;
+pub(crate) async fn settle_offer(ctx: &Ctx<Orders>, id: &str) -> Outcome<Delivery> {
+    let mut dialogue = recall(ctx).await?;
     let text = match dialogue.offer.take() {
-        Some(offer) if ctx.tap() == Some(&offer.yes()) => {
+        Some(offer) if id == offer.yes() => {
             let customer = ctx.user();
             let cancel = ctx.state().cancel(&customer, offer.order, &offer.items, ctx.id());
             let cancellation = ctx.once("cancel", cancel).await?;
-            Words(&ctx).done(offer.order, &cancellation)
+            Words(ctx).done(offer.order, &cancellation)
         }
-        Some(offer) if ctx.tap() == Some(&offer.no()) => ctx.translate(t("withdrawn")),
+        Some(offer) if id == offer.no() => ctx.translate(t("withdrawn")),
         _ => return Ok(ctx.reply(t("no-such-offer")).await?),
     };
     dialogue.close();
-    remember(&ctx, &dialogue)?;
+    remember(ctx, &dialogue)?;
     Ok(ctx.reply(text).await?)
 }
 

@@ -4,10 +4,11 @@ use botmesh_core::{Attachment, MediaKind, Turn, t};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Delay, Intent, Item, Order, Orders, Remark, Remedy, Request, State, Wish,
+    Delay, Intent, Item, Order, Orders, Remark, Remedy, Request, State, Wish, choices,
     orders::products,
+    reminder,
     returns::{self, Parcel},
-    wording::{Words, of_order},
+    wording::{Words, of_order, with_delay},
 };
 
 /// What is remembered between one customer's turns.
@@ -20,7 +21,7 @@ pub(crate) struct Dialogue {
     photo: Option<Attachment>,
     /// The item that the latest returns flow was started for.
     pub(crate) returning: Option<String>,
-    /// A request for a reminder that did not say when.
+    /// A request for a reminder that did not give a usable time.
     undated: Option<String>,
 }
 
@@ -92,6 +93,11 @@ impl Dialogue {
 
         Reply::Say(match remark {
             Remark::Request => return self.serve(words, &news, orders),
+            // A button such as Get Started asks for nothing.
+            Remark::Unclear if turn.tap().is_some() => words.with_orders(t("hello"), orders),
+            Remark::Yes if self.offer.is_some() && choices::may_be_hidden(turn) => {
+                words.say(t("use-the-label"))
+            }
             Remark::Yes if self.offer.is_some() => words.say(t("use-the-buttons")),
             Remark::Yes | Remark::Unclear if self.request.intent == Some(Intent::Return) => {
                 return self.serve(words, &news, orders);
@@ -125,11 +131,16 @@ impl Dialogue {
             Some(Wish::Reminder) => text.replace('\n', " "),
             None => undated.filter(|_| is_date)?,
         };
-        if let Some(delay) = Delay::read(text) {
-            return Some(Reply::Remind { delay, note });
-        }
+        let question = match (Delay::read(text), reminder::limit(words.0)) {
+            (Some(delay), Some(limit)) if delay.duration() > limit.duration() => {
+                with_delay(t("remind-too-late"), limit)
+            }
+            (Some(delay), _) => return Some(Reply::Remind { delay, note }),
+            (None, Some(limit)) => with_delay(t("remind-when-limited"), limit),
+            (None, None) => t("remind-when").with("days", Delay::MAX_DAYS),
+        };
         self.undated = Some(note);
-        Some(Reply::Say(words.say(t("remind-when").with("days", Delay::MAX_DAYS))))
+        Some(Reply::Say(words.say(question)))
     }
 
     /// `news` is what this turn says by itself.
@@ -215,7 +226,8 @@ impl Dialogue {
         match item.state {
             State::Shipped => {
                 self.returning = Some(item.name.clone());
-                Reply::Return(Parcel { order: order.number, item: item.name.clone(), photos })
+                let (item, words_apart) = (item.name.clone(), choices::may_be_hidden(words.0));
+                Reply::Return(Parcel { order: order.number, item, photos, words_apart })
             }
             State::Preparing => {
                 self.request.intent = Some(Intent::Cancel);

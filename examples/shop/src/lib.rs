@@ -5,6 +5,7 @@
 //! [`Orders`] table are the shop's own business, and know little of botmesh.
 
 mod assistant;
+mod choices;
 mod desk;
 mod dialogue;
 mod language;
@@ -13,6 +14,7 @@ mod person;
 mod reminder;
 mod request;
 mod returns;
+mod taps;
 mod wording;
 
 use botmesh_core::prelude::*;
@@ -31,6 +33,7 @@ pub fn bot(store: impl Store, orders: Orders) -> Builder<Orders> {
         .before(sign_in)
         .before(language::follow)
         .before(person::back_button)
+        .before(choices::typed_answer)
         .before(returns::listen)
         .command(command("start"), assistant::greet)
         .command(command("return"), assistant::begin_return)
@@ -44,10 +47,11 @@ pub fn bot(store: impl Store, orders: Orders) -> Builder<Orders> {
         )
         .flow(returns::steps())
         .job(reminder::JOB, reminder::deliver)
+        .on_event(person::extend)
         .on_event(person::announce_expiry)
         .when(Trigger::tap("en"), async |ctx| language::choose(&ctx, "en").await)
         .when(Trigger::tap("es"), async |ctx| language::choose(&ctx, "es").await)
-        .when(MessageKind::Tap, assistant::settle_offer)
+        .when(MessageKind::Tap, assistant::tapped)
         .on_message(plan(assistant::understand).act(assistant::answer))
 }
 

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use botmesh_core::prelude::*;
+use botmesh_core::{HandedOff, prelude::*};
 
-use crate::{Orders, assistant};
+use crate::{Orders, assistant, choices};
 
 const MINUTES: u64 = 10;
-const BACK: &str = "back-to-the-bot";
+pub(crate) const BACK: &str = "back-to-the-bot";
 
 /// It expires, so that nobody is left talking to an empty desk.
 pub(crate) fn handoff(reason: &str) -> Handoff {
@@ -19,8 +19,7 @@ pub(crate) async fn call(ctx: Ctx<Orders>) -> Outcome {
     assistant::forget(&ctx)?;
     ctx.handoff(handoff(ctx.text())).await?;
     let text = ctx.translate(t("person-called").with("minutes", MINUTES));
-    ctx.reply(Buttons::new(text).button(BACK, ctx.translate(t("person-button")))).await?;
-    Ok(())
+    choices::ask(&ctx, text, &[(BACK, t("person-button"))]).await
 }
 
 pub(crate) async fn dismiss(ctx: Ctx<Orders>) -> Outcome<Delivery> {
@@ -30,7 +29,7 @@ pub(crate) async fn dismiss(ctx: Ctx<Orders>) -> Outcome<Delivery> {
 
 /// A hook, because no handler gets a tap while a person has the chat.
 pub(crate) async fn back_button(ctx: Ctx<Orders>) -> Outcome<Next> {
-    if ctx.tap() != Some(BACK) {
+    if ctx.tap() != Some(BACK) && !choices::is_typed(&ctx, t("person-button")) {
         return Ok(Next::Continue);
     }
     dismiss(ctx).await?;
@@ -42,4 +41,28 @@ pub(crate) async fn announce_expiry(bot: Bot, event: Event) -> Outcome {
         bot.send(&chat, t("person-expired")).await?;
     }
     Ok(())
+}
+
+/// Staff who answer from Meta's inbox or app keep the chat, as those at the desk do. This starts no
+/// handoff, as `Config::agent_handoff` would, because Meta's automatic replies look the same.
+pub(crate) async fn extend(bot: Bot, event: Event) -> Outcome {
+    if let Event::AgentMessage { chat, .. } = event
+        && let Some(current) = waiting(&bot).await?.iter().find(|it| it.chat == chat)
+    {
+        bot.handoff(&chat, handoff(&current.reason)).await?;
+    }
+    Ok(())
+}
+
+/// The chats that people have, longest wait first.
+pub(crate) async fn waiting(bot: &Bot) -> Outcome<Vec<HandedOff>> {
+    let mut all: Vec<HandedOff> = Vec::new();
+    loop {
+        let page = bot.handoffs(all.last().map(|last| &last.chat), 100).await?;
+        if page.is_empty() {
+            all.sort_by_key(|handoff| handoff.since);
+            return Ok(all);
+        }
+        all.extend(page);
+    }
 }

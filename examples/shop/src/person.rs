@@ -46,10 +46,8 @@ pub(crate) async fn announce_expiry(bot: Bot, event: Event) -> Outcome {
 /// Staff who answer from Meta's inbox or app keep the chat, as those at the desk do. This starts no
 /// handoff, as `Config::agent_handoff` would, because Meta's automatic replies look the same.
 pub(crate) async fn extend(bot: Bot, event: Event) -> Outcome {
-    if let Event::AgentMessage { chat, .. } = event
-        && let Some(current) = waiting(&bot).await?.iter().find(|it| it.chat == chat)
-    {
-        bot.handoff(&chat, handoff(&current.reason)).await?;
+    if let Event::AgentMessage { chat, .. } = event {
+        bot.extend_handoff(&chat, Duration::from_mins(MINUTES)).await?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Just enough of Telegram's Bot API to take replies, at the least cost to the machine.
+//! Just enough of Telegram's Bot API and Meta's Graph API to take replies, at the least cost to the machine.
 
 use std::{net::SocketAddr, sync::Arc};
 
@@ -64,6 +64,9 @@ async fn answer(
 ) -> anyhow::Result<Response<Full<Bytes>>> {
     let method = request.uri().path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
     let body = request.into_body().collect().await?.to_bytes();
+    if method == "messages" {
+        return take_graph_message(&body, &chats);
+    }
     let result = match method.as_str() {
         "sendmessage" => {
             let SendMessage { chat_id, text } = serde_json::from_slice(&body)?;
@@ -80,4 +83,25 @@ async fn answer(
     };
     let body = format!(r#"{{"ok":true,"result":{result}}}"#);
     Ok(Response::builder().header("content-type", "application/json").body(body.into())?)
+}
+
+fn take_graph_message(
+    body: &[u8],
+    chats: &[UnboundedSender<String>],
+) -> anyhow::Result<Response<Full<Bytes>>> {
+    let send: serde_json::Value = serde_json::from_slice(body)?;
+    let either = |whatsapp, messenger| send.pointer(whatsapp).or(send.pointer(messenger))?.as_str();
+    // A typing signal has no text.
+    let Some(text) = either("/text/body", "/message/text") else {
+        return Ok(Response::new("{}".into()));
+    };
+    let to: usize = either("/to", "/recipient/id").context("no recipient")?.parse()?;
+    chats.get(to.wrapping_sub(FIRST_CHAT)).context("an unknown chat")?.send(text.to_owned())?;
+    let answer = match send.get("to") {
+        Some(_) => format!(
+            r#"{{"contacts":[{{"input":"{to}","wa_id":"{to}","user_id":"US.{to}{to}"}}],"messages":[{{"id":"wamid.{to:056}"}}]}}"#
+        ),
+        None => format!(r#"{{"recipient_id":"{to}","message_id":"m_{to:086}"}}"#),
+    };
+    Ok(Response::new(answer.into()))
 }

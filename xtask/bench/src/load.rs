@@ -21,10 +21,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{
-    bot_api::{BotApi, CHATS, FIRST_CHAT, person},
-    process::SECRET,
-};
+use crate::{bot_api::BotApi, channel::Channel};
 
 const CONNECTIONS: usize = 64;
 
@@ -40,7 +37,12 @@ const MAX_MESSAGES: usize = 1_000_000;
 type Connection = Arc<Mutex<SendRequest<Full<Bytes>>>>;
 
 /// Returns the replies per second. A wrong or missing one is an error.
-pub(crate) async fn echo(bot: SocketAddr, mut api: BotApi, time: Duration) -> anyhow::Result<f64> {
+pub(crate) async fn echo(
+    channel: Channel,
+    bot: SocketAddr,
+    mut api: BotApi,
+    time: Duration,
+) -> anyhow::Result<f64> {
     let mut connections = Vec::<Connection>::new();
     for _ in 0..CONNECTIONS {
         let stream = TcpStream::connect(bot).await?;
@@ -53,6 +55,7 @@ pub(crate) async fn echo(bot: SocketAddr, mut api: BotApi, time: Duration) -> an
     let mut chats = JoinSet::new();
     for (index, replies) in api.replies.drain(..).enumerate() {
         chats.spawn(chat(
+            channel,
             index,
             connections[index % CONNECTIONS].clone(),
             replies,
@@ -66,21 +69,17 @@ pub(crate) async fn echo(bot: SocketAddr, mut api: BotApi, time: Duration) -> an
 }
 
 async fn chat(
+    channel: Channel,
     index: usize,
     connection: Connection,
     mut replies: UnboundedReceiver<String>,
     start: Instant,
     end: Instant,
 ) -> anyhow::Result<usize> {
-    let person = person(FIRST_CHAT + index);
     let mut counted = 0;
     for id in 1..=MAX_MESSAGES {
         let text = format!("Hello, where is my order number {id}?");
-        let update = format!(
-            r#"{{"update_id":{},"message":{{"message_id":{id},"from":{{{person},"is_bot":false,"language_code":"en"}},"chat":{{{person},"type":"private"}},"date":1767225600,"text":"{text}"}}}}"#,
-            id * CHATS + index
-        );
-        post(&connection, update).await?;
+        post(&connection, channel.post(index, id, &text)?).await?;
         let reply = replies.recv().await.context("the Bot API has stopped")?;
         ensure!(reply.strip_prefix("echo: ") == Some(&text), "sent {text:?} and got {reply:?}");
         match Instant::now() {
@@ -91,12 +90,7 @@ async fn chat(
     Ok(counted)
 }
 
-async fn post(connection: &Connection, update: String) -> anyhow::Result<()> {
-    let request = Request::post("/webhooks/telegram")
-        .header("host", "127.0.0.1")
-        .header("content-type", "application/json")
-        .header("x-telegram-bot-api-secret-token", SECRET)
-        .body(update.into())?;
+async fn post(connection: &Connection, request: Request<Full<Bytes>>) -> anyhow::Result<()> {
     let mut connection = connection.lock().await;
     connection.ready().await?;
     let response = connection.send_request(request).await?;

@@ -1,6 +1,7 @@
 //! Runs bots side by side under the same load, and reports their rates.
 
 mod bot_api;
+mod channel;
 mod load;
 mod process;
 
@@ -8,7 +9,7 @@ use std::{path::PathBuf, time::Duration};
 
 use clap::Parser;
 
-use crate::{bot_api::BotApi, process::Running};
+use crate::{bot_api::BotApi, channel::Channel, process::Running};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -34,18 +35,21 @@ struct Options {
 async fn main() -> anyhow::Result<()> {
     let options = Options::parse();
     let bots = [
-        ("teloxide (stores nothing)", &options.teloxide, false),
-        ("refbot, memory", &options.refbot, false),
-        ("refbot, SQLite", &options.refbot, true),
+        ("teloxide (stores nothing)", &options.teloxide, false, Channel::Telegram),
+        ("refbot, memory", &options.refbot, false, Channel::Telegram),
+        ("refbot, SQLite", &options.refbot, true, Channel::Telegram),
+        ("refbot, memory, on WhatsApp", &options.refbot, false, Channel::WhatsApp),
+        ("refbot, memory, on Messenger", &options.refbot, false, Channel::Messenger),
     ];
     let bots: Vec<_> = bots.into_iter().filter(|bot| !(bot.2 && options.memory_only)).collect();
     // The bots take turns, so that a noisy spell on the machine falls on all of them.
     let mut rates = vec![Vec::new(); bots.len()];
     for round in 1..=options.rounds {
-        for ((name, binary, is_durable), rates) in bots.iter().zip(&mut rates) {
+        for ((name, binary, is_durable, channel), rates) in bots.iter().zip(&mut rates) {
             let api = BotApi::start().await?;
             let bot = Running::start(binary, api.address, *is_durable).await?;
-            let rate = load::echo(bot.address, api, Duration::from_secs(options.seconds)).await?;
+            let rate = load::echo(*channel, bot.address, api, Duration::from_secs(options.seconds))
+                .await?;
             eprintln!("round {round}: {name}: {rate:.0} messages/s");
             rates.push(rate);
         }

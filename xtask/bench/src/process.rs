@@ -11,6 +11,8 @@ use anyhow::{Context as _, bail};
 use tempfile::TempDir;
 use tokio::net::TcpStream;
 
+use crate::channel::ACCOUNT;
+
 pub(crate) const SECRET: &str = "bench-secret";
 
 pub(crate) struct Running {
@@ -39,6 +41,10 @@ impl Running {
             .envs([("QUIET_MS", "0"), ("RATE_LIMIT", "off")])
             .envs([("TELEGRAM_TOKEN", "7000000001:bench"), ("TELEGRAM_WEBHOOK_SECRET", SECRET)])
             .env("TELEGRAM_API_URL", format!("http://{api}"))
+            .envs([("META_APP_SECRET", SECRET), ("META_VERIFY_TOKEN", SECRET)])
+            .envs([("WHATSAPP_TOKEN", "bench"), ("WHATSAPP_PHONE_NUMBER_ID", ACCOUNT)])
+            .envs([("MESSENGER_TOKEN", "bench"), ("MESSENGER_PAGE_ID", ACCOUNT)])
+            .env("GRAPH_API_URL", format!("http://{api}"))
             .spawn()
             .context("cannot run taskset")?;
         let running = Self { address, child, _data: data };

@@ -91,6 +91,17 @@ impl Bot {
         self.running()?.change(chat, |locked| locked.hand_off(&reason, lasts, None)).await
     }
 
+    /// If a person has this chat, lets them keep it for at least this long from now. Returns whether one
+    /// has.
+    pub async fn extend_handoff(
+        &self,
+        chat: &ChatKey,
+        time: impl IntoDuration,
+    ) -> Result<bool, Error> {
+        let lasts = time.into_duration()?;
+        self.running()?.change(chat, |locked| locked.extend_handoff(lasts)).await
+    }
+
     /// Gives a chat back to the bot. Returns whether a person had it.
     pub async fn resume(&self, chat: &ChatKey) -> Result<bool, Error> {
         self.running()?.change(chat, |locked| locked.end_handoff(false)).await

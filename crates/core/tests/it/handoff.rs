@@ -282,3 +282,18 @@ async fn it_holds_for_both_of_two_chats_that_turn_out_to_be_one() {
         assert!(listed(&test).await.is_empty());
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn extending_starts_no_handoff_and_shortens_none() {
+    let test = TestBot::start(bot()).await;
+    let (bot, chat) = (test.bot(), test.user("a").chat());
+    assert!(!bot.extend_handoff(&chat, "10m").await.unwrap());
+    bot.handoff(&chat, Handoff::new("asked").lasting("1m")).await.unwrap();
+    for time in ["10m", "1s"] {
+        assert!(bot.extend_handoff(&chat, time).await.unwrap());
+    }
+    test.advance("9m").await;
+    assert_eq!(listed(&test).await, ["a"]);
+    test.advance("61s").await;
+    assert!(listed(&test).await.is_empty());
+}

@@ -47,13 +47,18 @@ impl Locked<'_> {
     /// A person has written from the business's own account: the chat is theirs for at least this
     /// long.
     pub(in crate::engine) fn hand_to_agent(&mut self, lasts: Duration) {
-        match self.head().handoff.clone() {
-            None => self.hand_off("an agent wrote", Some(lasts), None),
-            Some(it) if it.until.is_some_and(|until| until < self.now + lasts) => {
-                self.hand_off(&it.reason, Some(lasts), None);
-            }
-            Some(_) => {}
+        if !self.extend_handoff(lasts) {
+            self.hand_off("an agent wrote", Some(lasts), None);
         }
+    }
+
+    /// Makes a handoff last at least this much longer, and returns whether there is one.
+    pub(crate) fn extend_handoff(&mut self, lasts: Duration) -> bool {
+        let Some(handoff) = self.head().handoff.clone() else { return false };
+        if handoff.until.is_some_and(|until| until < self.now + lasts) {
+            self.hand_off(&handoff.reason, Some(lasts), None);
+        }
+        true
     }
 
     /// Gives the chat back to the bot, and returns whether a person had it.

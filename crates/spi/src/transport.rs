@@ -215,7 +215,7 @@ pub struct Sent {
     /// The chat's address, if the platform says that it is not the one used.
     pub moved_to: Option<Id>,
     /// Other ids that the platform knows the chat by, and its user if it is named after them. Sends keep
-    /// to the address that was used.
+    /// to the address that was used until a message comes from another.
     pub aliases: Vec<Id>,
 }
 

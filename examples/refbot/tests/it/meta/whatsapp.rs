@@ -109,7 +109,7 @@ async fn the_id_in_the_answer_to_a_send_is_the_same_chat() {
     meta.say(WhatsApp, dialled, "signup").await;
     meta.expect_only(WhatsApp, dialled, &["Name?"]).await;
     meta.say(WhatsApp, real, "Zoë").await;
-    meta.expect(dialled, &["Age?"]).await;
+    meta.expect(real, &["Age?"]).await;
 }
 
 #[tokio::test]

@@ -224,7 +224,8 @@ async fn a_missing_or_malformed_setting_is_named() {
         ("GRAPH_API_URL", "http://127.0.0.1:1/v26.0"),
         ("GRAPH_API_VERSION", "latest"),
     ] {
-        let process = Meta::prepare(&[(variable, value)]).await.rig.spawn();
+        let meta = Meta::prepare(&[(variable, value)]).await;
+        let process = meta.rig.spawn();
         assert!(!process.exit().await.success());
         assert!(process.log().contains(variable) && !process.log().contains("EAAG"), "{variable}");
     }

@@ -54,6 +54,10 @@ pub struct Capabilities {
     pub typing_is_local: bool,
     /// Whether the bot can mark messages as read.
     pub read_marks: bool,
+    /// Whether the platform can hold a place for the answer to a message. Sends then say what they
+    /// [answer](crate::Envelope::answers), and a turn that sends no message
+    /// [says so](crate::Presence::Unanswered).
+    pub placeholders: bool,
     /// For how long after a user's last message the bot may send anything but a template, if there
     /// is such a limit.
     pub reply_window: Option<Duration>,
@@ -86,6 +90,7 @@ impl Default for Capabilities {
             typing: None,
             typing_is_local: false,
             read_marks: false,
+            placeholders: false,
             reply_window: None,
             agent_reply_window: None,
             rates: Rates::default(),

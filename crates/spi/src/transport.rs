@@ -97,7 +97,7 @@ pub trait Transport: Send + Sync + 'static {
         envelope: Envelope<'a>,
     ) -> BoxFuture<'a, Result<Sent, TransportError>>;
 
-    /// Shows typing or a read mark, if the capabilities declare it. A failure is only counted.
+    /// Shows a [`Presence`], if the capabilities declare it. A failure is only counted.
     fn presence<'a>(
         &'a self,
         account: &'a str,
@@ -175,6 +175,9 @@ pub struct Envelope<'a> {
     pub content: &'a Content,
     /// The ref of a message to quote. If it cannot be quoted, the content goes without.
     pub quote: Option<&'a str>,
+    /// The ref of the newest message of the turn that sends this, if the capabilities declare
+    /// [placeholders](Capabilities::placeholders). Every part of every send of that turn has it.
+    pub answers: Option<&'a str>,
     /// The same on every attempt at this part and on no other, for platforms that drop repeats.
     pub idempotency_key: u128,
     /// The attempts before this one, for errors that are worth only a few tries or a growing wait.
@@ -187,7 +190,8 @@ impl<'a> Envelope<'a> {
     /// The first attempt at a reply that quotes nothing.
     pub fn new(account: &'a str, chat: &'a str, content: &'a Content, key: u128) -> Self {
         let (failures, purpose) = (Failures::default(), Purpose::Reply);
-        Self { account, chat, content, quote: None, idempotency_key: key, failures, purpose }
+        let (quote, answers) = (None, None);
+        Self { account, chat, content, quote, answers, idempotency_key: key, failures, purpose }
     }
 }
 
@@ -236,4 +240,7 @@ pub enum Presence<'a> {
     TypingStopped,
     /// The bot has read up to this message.
     Read(&'a str),
+    /// The turn has ended with no message sent, so its [placeholder](Capabilities::placeholders) can
+    /// go. This does not come for a message that was dropped or cancelled, and a crash can lose it.
+    Unanswered(&'a str),
 }

@@ -68,6 +68,8 @@ pub struct Delivered {
     pub content: Content,
     /// The ref that it quoted.
     pub quote: Option<Id>,
+    /// The ref of the message that it answers, on a platform with placeholders.
+    pub answers: Option<Id>,
     /// The same for every try at one part.
     pub idempotency_key: u128,
     /// Why it was sent.
@@ -91,6 +93,8 @@ pub enum Shown {
     TypingStopped,
     /// It has read the messages.
     Read,
+    /// It has ended a turn with no message.
+    Unanswered,
 }
 
 impl MockTransport {
@@ -312,7 +316,8 @@ impl Transport for MockTransport {
     ) -> BoxFuture<'a, Result<Sent, TransportError>> {
         let Envelope { chat, content, quote, idempotency_key, purpose, .. } = envelope;
         let (chat, content, quote) = (chat.into(), content.clone(), quote.map(Id::from));
-        let part = Delivered { at: self.elapsed(), chat, content, quote, idempotency_key, purpose };
+        let (at, answers) = (self.elapsed(), envelope.answers.map(Id::from));
+        let part = Delivered { at, chat, content, quote, answers, idempotency_key, purpose };
         let mut state = self.shared.state.lock();
         let numbered = Sent::new(format!("out-{}", state.delivered.len() + 1));
         let answer = state.script.pop_front().unwrap_or(Ok(numbered));
@@ -338,6 +343,7 @@ impl Transport for MockTransport {
         let shown = match presence {
             Presence::Typing(_) => Shown::Typing,
             Presence::Read(_) => Shown::Read,
+            Presence::Unanswered(_) => Shown::Unanswered,
             _ => Shown::TypingStopped,
         };
         self.link.lock().shown.push((self.elapsed(), shown));

@@ -109,7 +109,9 @@ impl Account {
 
     /// Shows typing or a read mark if the channel can, on whichever replica the user may see it.
     pub(super) async fn presence(&self, engine: &Engine, address: &str, presence: Presence<'_>) {
-        if self.channel.capabilities.typing_is_local && !matches!(presence, Presence::Read(_)) {
+        if self.channel.capabilities.typing_is_local
+            && matches!(presence, Presence::Typing(_) | Presence::TypingStopped)
+        {
             let is_typing = presence != Presence::TypingStopped;
             engine.tell(|| Notice::BotTyping(crate::ChatKey(self.owner(address)), is_typing));
         }
@@ -121,6 +123,7 @@ impl Account {
         let Channel { transport, capabilities, counters, .. } = &*self.channel;
         let supported = match presence {
             Presence::Read(_) => capabilities.read_marks,
+            Presence::Unanswered(_) => capabilities.placeholders,
             _ => capabilities.typing.is_some(),
         };
         if !supported {

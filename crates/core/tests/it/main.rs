@@ -20,6 +20,7 @@ mod language;
 mod lifecycle;
 mod mistakes;
 mod own_messages;
+mod placeholders;
 mod plugins;
 mod privacy;
 mod profiles;

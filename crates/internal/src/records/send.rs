@@ -21,6 +21,9 @@ pub struct Queued {
     /// The message that it quotes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub quote: Option<Id>,
+    /// The newest message of its turn, on a channel that has placeholders.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answers: Option<Id>,
     /// Whether it yields to replies.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bulk: bool,

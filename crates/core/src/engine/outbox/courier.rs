@@ -174,10 +174,10 @@ impl Parcel<'_> {
     }
 
     async fn send(&self) -> Fate {
-        let (account, Queued { outbound, quote, .. }) = (&self.chat.account, &self.queued);
+        let (account, Queued { outbound, quote, answers, .. }) = (&self.chat.account, &self.queued);
         let mut envelope =
             Envelope::new(&account.id, &self.address, &outbound.content, self.idempotency_key());
-        envelope.quote = quote.as_deref();
+        (envelope.quote, envelope.answers) = (quote.as_deref(), answers.as_deref());
         (envelope.failures, envelope.purpose) = (self.failures(), self.purpose);
         let span = tracing::info_span!("send", chat = %self.chat.key, key = %outbound.key);
         let send = account.channel.transport.send(&account.channel.host, envelope);

@@ -81,6 +81,8 @@ pub(super) struct Progress {
     pub(super) talk: Talk,
     pub(super) speculation: Option<Box<Speculation>>,
     pub(super) tried_to_send: bool,
+    /// Whether it has queued a new message, which a reaction, an edit or a delete is not.
+    pub(super) has_answered: bool,
     pub(super) showed_typing: bool,
     pub(super) passed: bool,
 }
@@ -229,6 +231,22 @@ impl Attempt {
     pub(crate) async fn show_typing(&self) {
         self.progress.lock().showed_typing = true;
         self.presence(Presence::Typing(&self.newest().message.id)).await;
+    }
+
+    /// The ref of the message for whose answer the platform may be holding a place.
+    pub(super) fn placeholder(&self) -> Option<&Id> {
+        Some(&self.newest().message.id)
+            .filter(|id| self.capabilities().placeholders && !id.is_empty())
+    }
+
+    /// Tells the transport if the turn, which has finished, left its placeholder empty.
+    pub(super) fn release_placeholder(self: &Arc<Self>) {
+        if let Some(id) = self.placeholder().cloned()
+            && !self.progress.lock().has_answered
+        {
+            let attempt = self.clone();
+            tokio::spawn(async move { attempt.presence(Presence::Unanswered(&id)).await });
+        }
     }
 
     /// Ends the attempt, also for any context that a handler has kept.

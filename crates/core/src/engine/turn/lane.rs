@@ -178,6 +178,9 @@ impl Lane<'_> {
         let span = tracing::info_span!("turn", chat = %self.chat.key, id = %attempt.id);
         let finished = pipeline::run(&attempt, crashes).instrument(span).await;
         attempt.close();
+        if finished.is_ok() {
+            attempt.release_placeholder();
+        }
         if let (Err(abandoned), Some(claim)) = (finished, &attempt.claim) {
             let mut locked = self.chat.lock_patiently(self.engine).await;
             let now = locked.now;

@@ -167,10 +167,18 @@ impl Attempt {
         if self.engine.has_halted() {
             return Err(SendError::NotRunning);
         }
+        let is_answer = !matches!(
+            draft.content,
+            Content::Reaction { .. } | Content::Edit { .. } | Content::Delete { .. }
+        );
+        let queued = |ticket| {
+            self.progress.lock().has_answered |= is_answer;
+            Ok(ticket)
+        };
         let mut failures = 0;
         while let Some(earlier) = &mut *earlier {
             match Box::pin(earlier.find(&self, &key)).await {
-                Ok(Some(ticket)) => return Ok(ticket),
+                Ok(Some(ticket)) => return queued(ticket),
                 Ok(None) => break,
                 Err(error) => self.chat.wait_out(&self.engine, &error, &mut failures).await,
             }
@@ -181,12 +189,14 @@ impl Attempt {
         else {
             return Ok(Ticket::Done(Ok(Delivery::Stopped)));
         };
+        outgoing.answers = self.placeholder().cloned();
         let repeats = earlier.as_mut().map(|earlier| earlier.skip_repeats(&mut outgoing));
         if let Some(delivery) = repeats.filter(|_| outgoing.parts.is_empty()) {
             return Ok(Ticket::Done(Ok(delivery)));
         }
         match self.record(|locked| locked.enqueue(&outgoing)).await {
-            Ok(queued) => Ok(queued.unwrap_or(Ticket::Done(Ok(Delivery::Duplicate)))),
+            Ok(Ok(ticket)) => queued(ticket),
+            Ok(Err(_)) => Ok(Ticket::Done(Ok(Delivery::Duplicate))),
             Err(Superseded) => Err(SendError::TurnOver),
         }
     }

@@ -17,12 +17,13 @@ type Describe = fn(&[u8]) -> Result<Vec<String>>;
 pub(crate) fn run(transport: &str, dir: &Path) -> Result<()> {
     let describe: Describe = match transport {
         "telegram" => telegram,
+        "discord" => discord,
         "whatsapp" => |payload| meta(botmesh_meta::Decoder::default().decode(payload)?),
         "messenger" | "instagram" => {
             |payload| meta(botmesh_messenger::Decoder::default().decode(payload)?)
         }
         _ => bail!(
-            "there is no decoder for `{transport}`; there are for `telegram`, `whatsapp`, `messenger` and `instagram`"
+            "there is no decoder for `{transport}`; there are for `telegram`, `whatsapp`, `messenger`, `instagram` and `discord`"
         ),
     };
     let files = payloads(dir).with_context(|| format!("cannot list {}", dir.display()))?;
@@ -66,6 +67,29 @@ fn telegram(payload: &[u8]) -> Result<Vec<String>> {
         Decoded::Ignored(kind) => {
             vec![format!("no event: the transport does not ask for `{kind}`")]
         }
+        other => bail!("there is no way to show {other:?}"),
+    })
+}
+
+fn discord(payload: &[u8]) -> Result<Vec<String>> {
+    use botmesh_discord::Decoded::{Events, Ignored, Interaction, Role, Vote};
+
+    // An interaction that was captured over HTTP is the same without the frame.
+    let mut frame: serde_json::Value = serde_json::from_slice(payload)?;
+    if frame.get("op").is_none() && frame.get("token").is_some() {
+        frame = serde_json::json!({ "op": 0, "t": "INTERACTION_CREATE", "d": frame });
+    }
+    // A frame does not say which bot it was for, so nothing here counts as its own or mentions it.
+    let decoder = botmesh_discord::Decoder::new(Account::new("bot"));
+    Ok(match decoder.decode(&serde_json::to_vec(&frame)?)? {
+        Events(events) => events.iter().map(serde_json::to_string).collect::<Result<_, _>>()?,
+        Interaction(it) => vec![format!("an interaction: {}", serde_json::to_string(&it.event)?)],
+        Vote { event, is_added } => {
+            let change = if is_added { "cast" } else { "taken back" };
+            vec![format!("a vote {change}: {}", serde_json::to_string(&event)?)]
+        }
+        Role(role) => vec![format!("no event: the bot's role is {role}")],
+        Ignored(what) => vec![format!("no event: {what}")],
         other => bail!("there is no way to show {other:?}"),
     })
 }

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_core::prelude::*;
+use botmesh_discord::Discord;
 use botmesh_messenger::{Instagram, Messenger};
 use botmesh_meta::WhatsApp;
 use botmesh_store_redis::RedisStore;
@@ -80,6 +81,9 @@ pub(crate) fn transports(mut bot: Builder) -> Outcome<Builder> {
     }
     if text("INSTAGRAM_TOKEN").is_some() {
         bot = bot.transport(Instagram::from_env()?);
+    }
+    if text("DISCORD_TOKEN").is_some() {
+        bot = bot.transport(Discord::from_env()?);
     }
     if switch("WEBCHAT")?.unwrap_or(false) {
         bot = bot.transport(WebChat::new());

@@ -33,8 +33,8 @@ async fn a_reply_names_the_newest_message_of_its_turn_even_after_a_crash() {
 #[tokio::test(start_paused = true)]
 async fn a_turn_that_sends_no_message_says_so() {
     let bot = eager()
-        .on("react", async |ctx: Ctx| Ok(ctx.react("👍").await?))
-        .on("stopped", says("never sent"))
+        .when("react", async |ctx: Ctx| Ok(ctx.react("👍").await?))
+        .when("stopped", says("never sent"))
         .before_send(async |_, content: Content| Ok(content.text().is_none().then_some(content)));
     let test = start(bot).await;
     for (count, text) in (1..).zip(["matches nothing", "react", "stopped"]) {
@@ -57,7 +57,7 @@ async fn a_turn_that_gives_way_keeps_its_place() {
 
 #[tokio::test(start_paused = true)]
 async fn other_platforms_hear_of_neither() {
-    let test = TestBot::start(eager().on("hi", says("hello"))).await;
+    let test = TestBot::start(eager().when("hi", says("hello"))).await;
     let user = test.user("a");
     user.say("matches nothing").await;
     user.say("hi").await;

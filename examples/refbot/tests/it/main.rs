@@ -4,6 +4,7 @@ mod answers;
 mod conversations;
 mod crash_load;
 mod crashes;
+mod discord;
 mod environment;
 mod groups;
 mod health;

@@ -14,6 +14,7 @@ macro_rules! on_each_server {
 
 mod cluster;
 mod crash_load;
+mod discord;
 mod leases;
 mod outages;
 mod polling;

@@ -19,7 +19,7 @@ on_each_server!(
 );
 
 /// Waits for an election, and takes out the one replica that has won.
-async fn leader(replicas: &mut Vec<Rig>) -> Rig {
+pub(super) async fn leader(replicas: &mut Vec<Rig>) -> Rig {
     let has_led = |replica: &Rig| replica.process().log().contains("now runs the transport");
     let index = eventually(async || replicas.iter().position(has_led)).await.expect("a leader");
     let leader = replicas.remove(index);

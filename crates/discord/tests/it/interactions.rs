@@ -1,0 +1,68 @@
+//! Slash commands: their acknowledgement, and where replies go.
+
+use botmesh_core::prelude::*;
+use fake_discord::{Fault, Kind, events};
+
+use crate::rig::*;
+
+async fn start() -> Rig {
+    let long = async |ctx: Ctx| Ok(ctx.reply("a".repeat(2000) + "b").await?);
+    let bot = bot()
+        .command("ping", async |ctx: Ctx| Ok(ctx.reply("pong").await?))
+        .command("long", long)
+        .command("silent", async |_: Ctx| Ok(()));
+    Rig::start(bot).await
+}
+
+#[tokio::test]
+async fn only_the_first_part_lands_on_the_interaction() {
+    let rig = start().await;
+    assert_eq!(rig.fake.commands(None).len(), 3);
+    let command = events::command(CHANNEL, USER, "long");
+    rig.fake.dispatch(&command);
+    rig.fake.dispatch(&command);
+    assert!(rig.expect(CHANNEL, &"a".repeat(2000)).await.by_interaction);
+    assert!(!rig.expect(CHANNEL, "b").await.by_interaction);
+    assert_eq!(rig.fake.calls_of(Kind::Callback).len(), 1);
+    rig.fake.assert_no_violations();
+}
+
+#[tokio::test]
+async fn a_turn_that_says_nothing_removes_its_placeholder() {
+    let rig = start().await;
+    rig.fake.dispatch(&events::command(CHANNEL, USER, "silent"));
+    rig.fake.wait_for_calls(Kind::DeleteResponse, 1).await;
+    rig.fake.assert_no_violations();
+}
+
+#[tokio::test]
+async fn a_reply_exists_once_whatever_goes_wrong() {
+    for (kind, fault, by_interaction) in [
+        (Kind::Callback, Fault::Html(502), true),
+        (Kind::Callback, Fault::LoseAnswer, true),
+        (Kind::Callback, Fault::Error(404, 10062), false),
+        (Kind::EditResponse, Fault::LoseAnswer, true),
+        (Kind::EditResponse, Fault::Error(401, 50027), false),
+    ] {
+        let rig = start().await;
+        rig.fake.fail_next(kind, fault);
+        rig.fake.dispatch(&events::command(DIRECT, USER, "ping"));
+        assert_eq!(rig.expect(DIRECT, "pong").await.by_interaction, by_interaction);
+        rig.send("last").await;
+        assert_eq!(rig.fake.messages(DIRECT.channel).len(), 2);
+    }
+}
+
+#[tokio::test]
+async fn the_token_is_in_no_error_or_export() {
+    let mut rig = start().await;
+    rig.fake.fail_next(Kind::Callback, Fault::LoseAnswer);
+    let command = events::command(DIRECT, USER, "ping");
+    rig.fake.dispatch(&command);
+    let error =
+        rig.event(|event| matches!(event, Event::Error { .. }).then(|| format!("{event:?}"))).await;
+    rig.expect(DIRECT, "pong").await;
+    let user = botmesh_core::UserKey::new("discord", &fake_discord::BOT_ID.to_string(), "20");
+    let export = serde_json::to_string(&rig.bot.export(&user).await.unwrap()).unwrap();
+    assert!(export.contains("/ping") && !(export + &error).contains(command.token()));
+}

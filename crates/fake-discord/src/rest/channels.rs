@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::writing::{self, Draft};
 use crate::{
@@ -86,8 +86,19 @@ pub(super) fn message(state: &mut State, call: &Call) -> Outcome<Value> {
     match call.kind {
         Kind::EditMessage => writing::edit(state, message, &Draft::of(call, false)),
         Kind::DeleteMessage => Ok(writing::delete(state, chat, &message)),
-        _ => Ok(without_gateway_fields(&message)),
+        _ => {
+            let mut message = without_gateway_fields(&message);
+            if let Some(own) = state.reactions.get(&call.id_at(3)).filter(|own| !own.is_empty()) {
+                message["reactions"] = own.iter().map(|emoji| own_reaction(emoji)).collect();
+            }
+            Ok(message)
+        }
     }
+}
+
+fn own_reaction(emoji: &str) -> Value {
+    let (name, id) = emoji.split_once(':').map_or((emoji, None), |(name, id)| (name, Some(id)));
+    json!({"count": 1, "me": true, "emoji": {"id": id, "name": name}})
 }
 
 pub(super) fn react(state: &mut State, call: &Call) -> Outcome<Value> {

@@ -1,7 +1,9 @@
 //! Slash commands: their acknowledgement, and where replies go.
 
-use botmesh_core::prelude::*;
-use fake_discord::{Fault, Kind, events};
+use std::time::Duration;
+
+use botmesh_core::{UserKey, prelude::*};
+use fake_discord::{BOT_ID, FakeDiscord, Fault, Kind, events};
 
 use crate::rig::*;
 
@@ -62,7 +64,34 @@ async fn the_token_is_in_no_error_or_export() {
     let error =
         rig.event(|event| matches!(event, Event::Error { .. }).then(|| format!("{event:?}"))).await;
     rig.expect(DIRECT, "pong").await;
-    let user = botmesh_core::UserKey::new("discord", &fake_discord::BOT_ID.to_string(), "20");
+    let user = UserKey::new("discord", &BOT_ID.to_string(), "20");
     let export = serde_json::to_string(&rig.bot.export(&user).await.unwrap()).unwrap();
     assert!(export.contains("/ping") && !(export + &error).contains(command.token()));
+}
+
+#[tokio::test]
+async fn a_timer_removes_the_placeholder_of_a_dropped_event_and_no_answer() {
+    let rig = start().await;
+    rig.bot.block(UserKey::new("discord", &BOT_ID.to_string(), "21")).await.unwrap();
+    let blocked = events::command(CHANNEL, 21, "ping");
+    rig.fake.dispatch(&blocked);
+    rig.fake.wait_for_callback(&blocked).await;
+    rig.fake.dispatch(&events::command(CHANNEL, USER, "ping"));
+    rig.expect(CHANNEL, "pong").await;
+    rig.send("nothing is in flight after this").await;
+
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_secs(190)).await;
+    tokio::time::resume();
+    let removed = rig.fake.wait_for_calls(Kind::DeleteResponse, 1).await;
+    assert!(removed[0].path.contains(blocked.token()));
+    assert!(!rig.fake.messages(CHANNEL.channel)[0].deleted);
+}
+
+#[tokio::test]
+async fn the_gateway_can_name_the_application() {
+    let fake = FakeDiscord::start().await;
+    (0..2).for_each(|_| fake.fail_next(Kind::Application, Fault::Error(404, 0)));
+    let rig = Rig::launch(fake, |it| it, bot().command("ping", async |_: Ctx| Ok(()))).await;
+    until(|| rig.fake.commands(None).len() == 1).await;
 }

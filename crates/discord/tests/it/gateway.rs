@@ -1,6 +1,6 @@
 //! Sessions, intents and what the gateway brings.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use botmesh_core::{Connection, EventKind, prelude::*};
 use fake_discord::{BOT_ID, BOT_ROLE_ID, Budget, FakeDiscord, Kind, TOKEN, events};
@@ -139,4 +139,17 @@ async fn a_bot_that_takes_nothing_still_beats_and_acknowledges_and_loses_nothing
         rig.expect(DIRECT, text).await;
     }
     assert_eq!(rig.fake.identifies(), 1);
+}
+
+#[tokio::test]
+async fn repeated_closes_are_backed_off_from_and_reported() {
+    let (mut rig, began) = (Rig::start(bot()).await, Instant::now());
+    for resumes in 1..=4 {
+        rig.fake.close_sockets(4000);
+        until(|| rig.fake.resumes() == resumes).await;
+    }
+    assert!(began.elapsed() > Duration::from_millis(2500));
+    rig.expect_error("keeps failing").await;
+    rig.fake.close_sockets(4009);
+    rig.expect_error("cannot be resumed (it timed out)").await;
 }

@@ -1,12 +1,12 @@
 //! What a chat's id stands for.
 
 use botmesh_spi::TransportError;
+pub(crate) use botmesh_whatsapp_text::phone_number;
 
 use crate::errors::invalid;
 
 /// Marks the callback data that holds the chat id which a message was sent to.
 const CALLBACK_PREFIX: &str = "botmesh:";
-const LONGEST_TYPED_NUMBER: usize = 64;
 /// Meta's opaque group ids are twice as long. A name or a mistyped number is shorter.
 const SHORTEST_GROUP_ID: usize = 24;
 
@@ -29,25 +29,6 @@ impl<'a> Address<'a> {
             )),
         }
     }
-}
-
-/// A number as people type or paste it, without its punctuation.
-pub(crate) fn phone_number(typed: &str) -> Option<String> {
-    if typed.len() > LONGEST_TYPED_NUMBER {
-        return None;
-    }
-    // Address books add typographic dashes and direction marks.
-    let is_punctuation = |it: char| {
-        it.is_whitespace()
-            || matches!(it, '-' | '.' | '(' | ')' | '\u{200E}'..='\u{2015}' | '\u{202A}'..='\u{202E}')
-    };
-    // The 0 of `+44 (0) 20…` is only dialled at home.
-    let bare = typed.replace("(0)", "").replace(is_punctuation, "");
-    let international = bare.strip_prefix('+').or_else(|| bare.strip_prefix("00"));
-    let digits = international.unwrap_or(&bare);
-    let is_number =
-        (5..=20).contains(&digits.len()) && digits.bytes().all(|it| it.is_ascii_digit());
-    is_number.then(|| format!("{}{digits}", international.map_or("", |_| "+")))
 }
 
 pub(crate) fn digits(number: &str) -> String {

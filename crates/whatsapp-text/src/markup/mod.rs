@@ -11,7 +11,6 @@ use std::borrow::Cow;
 use botmesh_spi::{Span, Style, Text};
 
 use self::runs::{Layout, Run};
-use crate::limits::{HEADING, length};
 
 /// What a character of the output is there for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +29,8 @@ struct Insertion<'a> {
     role: Role,
 }
 
-pub(crate) fn render(text: &Text) -> Cow<'_, str> {
+/// A text with its styles written as WhatsApp's markup. One with no styles is left as it is.
+pub fn render(text: &Text) -> Cow<'_, str> {
     if text.spans.is_empty() {
         return Cow::Borrowed(&text.plain);
     }
@@ -46,16 +46,6 @@ pub(crate) fn render(text: &Text) -> Cow<'_, str> {
         written.extend(character.map(|it| (it, role)));
     }
     Cow::Owned(literals::keep_apart(&written))
-}
-
-/// A title in bold above a text. It adds at most three characters to their lengths.
-pub(crate) fn under_title(title: &str, text: &Text) -> String {
-    let mut bold = Text::from(title);
-    bold.spans.push(Span::new(0..title.len(), Style::Bold));
-    let bold = render(&bold);
-    let title = if length(&bold) <= HEADING + 2 { &bold } else { title };
-    let lines = [title, &render(text)];
-    lines.into_iter().filter(|it| !it.trim().is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn insertions<'a>(text: &'a Text, layout: &Layout) -> Vec<Insertion<'a>> {

@@ -46,6 +46,26 @@ pub trait Host: Send + Sync + 'static {
         value: Bytes,
     ) -> BoxFuture<'a, Result<Bytes, HostError>>;
 
+    /// Reads several notes in one round trip, and returns them in the same order.
+    fn load_all<'a>(
+        &'a self,
+        notes: &'a [Note<'a>],
+    ) -> BoxFuture<'a, Result<Vec<Option<Bytes>>, HostError>>;
+
+    /// Saves these notes for good, and deletes those that have no value: all of it, or none. After an
+    /// error it may have been done.
+    fn save_all<'a>(
+        &'a self,
+        changes: &'a [(Note<'a>, Option<Bytes>)],
+    ) -> BoxFuture<'a, Result<(), HostError>>;
+
+    /// Deletes every note of this account or chat whose name starts with `prefix.name`. After an error
+    /// some may be left.
+    fn forget<'a>(&'a self, prefix: Note<'a>) -> BoxFuture<'a, Result<(), HostError>>;
+
+    /// Whether notes outlive the process.
+    fn is_durable(&self) -> bool;
+
     /// The newest `limit` rows of a chat's transcript below the sequence number `before`, oldest
     /// first. This is for a transport that is its own platform and so has to show the history.
     fn history<'a>(

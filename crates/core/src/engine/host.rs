@@ -132,6 +132,58 @@ impl Host for EngineHost {
         })
     }
 
+    fn load_all<'a>(
+        &'a self,
+        notes: &'a [Note<'a>],
+    ) -> BoxFuture<'a, Result<Vec<Option<Bytes>>, HostError>> {
+        Box::pin(async move {
+            let keys: Vec<_> = notes.iter().map(|note| self.key(*note)).collect();
+            let records = self.bot.0.store.get(&keys).await.map_err(logged)?;
+            let value =
+                |record: Record| record.body.read().map(|Blob(value)| value).map_err(logged);
+            records.into_iter().map(|record| record.map(value).transpose()).collect()
+        })
+    }
+
+    fn save_all<'a>(
+        &'a self,
+        changes: &'a [(Note<'a>, Option<Bytes>)],
+    ) -> BoxFuture<'a, Result<(), HostError>> {
+        Box::pin(async move {
+            let mut batch = Batch::default();
+            for (note, value) in changes {
+                match value {
+                    Some(value) => batch.put(self.record(*note, value.clone())),
+                    None => batch.delete(self.key(*note)),
+                };
+            }
+            self.bot.0.store.write(batch).await.map(drop).map_err(logged)
+        })
+    }
+
+    fn forget<'a>(&'a self, prefix: Note<'a>) -> BoxFuture<'a, Result<(), HostError>> {
+        Box::pin(async move {
+            let (store, mut doomed) = (&*self.bot.0.store, Vec::new());
+            let listing =
+                read::each(store, &self.owner(prefix), Kind::Note, |Record { key, .. }| {
+                    doomed.extend(key.name.starts_with(prefix.name).then_some(key));
+                    Ok(())
+                })
+                .await;
+            listing.map_err(logged)?;
+            for keys in doomed.chunks(read::PAGE) {
+                let mut batch = Batch::default();
+                keys.iter().for_each(|key| _ = batch.delete(key.clone()));
+                let _unconditional = store.write(batch).await.map_err(logged)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn is_durable(&self) -> bool {
+        self.bot.0.store.is_durable()
+    }
+
     fn history<'a>(
         &'a self,
         account: &'a str,

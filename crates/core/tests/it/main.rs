@@ -19,6 +19,7 @@ mod jobs;
 mod language;
 mod lifecycle;
 mod mistakes;
+mod notes;
 mod own_messages;
 mod plugins;
 mod privacy;

@@ -113,6 +113,28 @@ impl Host for Recorder {
         unreachable!("Telegram has no key to agree on")
     }
 
+    fn load_all<'a>(
+        &'a self,
+        _: &'a [Note<'a>],
+    ) -> BoxFuture<'a, Result<Vec<Option<Bytes>>, HostError>> {
+        unreachable!("Telegram has one note")
+    }
+
+    fn save_all<'a>(
+        &'a self,
+        _: &'a [(Note<'a>, Option<Bytes>)],
+    ) -> BoxFuture<'a, Result<(), HostError>> {
+        unreachable!("Telegram has one note")
+    }
+
+    fn forget<'a>(&'a self, _: Note<'a>) -> BoxFuture<'a, Result<(), HostError>> {
+        unreachable!("Telegram has no login to forget")
+    }
+
+    fn is_durable(&self) -> bool {
+        true
+    }
+
     fn history<'a>(
         &'a self,
         _: &'a str,

@@ -124,6 +124,28 @@ impl Host for RecordingHost {
         self.engine.load_or_save(note, value)
     }
 
+    fn load_all<'a>(
+        &'a self,
+        notes: &'a [Note<'a>],
+    ) -> BoxFuture<'a, Result<Vec<Option<Bytes>>, HostError>> {
+        self.engine.load_all(notes)
+    }
+
+    fn save_all<'a>(
+        &'a self,
+        changes: &'a [(Note<'a>, Option<Bytes>)],
+    ) -> BoxFuture<'a, Result<(), HostError>> {
+        self.engine.save_all(changes)
+    }
+
+    fn forget<'a>(&'a self, prefix: Note<'a>) -> BoxFuture<'a, Result<(), HostError>> {
+        self.engine.forget(prefix)
+    }
+
+    fn is_durable(&self) -> bool {
+        self.engine.is_durable()
+    }
+
     fn history<'a>(
         &'a self,
         account: &'a str,

@@ -4,14 +4,17 @@ use std::process::Command;
 
 use crate::programs::{cargo_deny, command, require, root, run};
 
+/// The folders that have JavaScript.
+const NODE_PACKAGES: [&str; 2] = ["crates/webchat", "crates/baileys-bridge/sidecar"];
+
 pub(crate) fn test() -> anyhow::Result<()> {
     // First, so that a missing program is named before the long wait.
     require("chromium", "chromium")?;
     require(&test_servers::postgres_program("initdb").to_string_lossy(), "postgresql")?;
     require("redis-server", "redis-server")?;
-    install_web_packages()?;
+    install_node_packages()?;
     run(&mut command("cargo test --workspace --locked"))?;
-    run(&mut npm("test"))
+    npm("test")
 }
 
 pub(crate) fn lint() -> anyhow::Result<()> {
@@ -23,18 +26,19 @@ pub(crate) fn lint() -> anyhow::Result<()> {
     let mut doc = command("cargo doc --workspace --no-deps --all-features --locked");
     run(doc.env("RUSTDOCFLAGS", "-D warnings"))?;
     run(cargo_deny()?.args(["--all-features", "check", "bans", "licenses", "sources"]))?;
-    install_web_packages()?;
-    run(&mut npm("run check"))
+    install_node_packages()?;
+    npm("run check")
 }
 
-fn npm(arguments: &str) -> Command {
-    let mut npm = command(&format!("npm {arguments}"));
-    npm.current_dir(root().join("crates/webchat"));
-    npm
+/// Runs npm in each package.
+fn npm(arguments: &str) -> anyhow::Result<()> {
+    NODE_PACKAGES.iter().try_for_each(|package| {
+        run(command(&format!("npm {arguments}")).current_dir(root().join(package)))
+    })
 }
 
-fn install_web_packages() -> anyhow::Result<()> {
+fn install_node_packages() -> anyhow::Result<()> {
     require("node", "nodejs")?;
     require("npm", "npm")?;
-    run(&mut npm("ci --no-audit --no-fund"))
+    npm("ci --no-audit --no-fund --ignore-scripts")
 }

@@ -19,7 +19,8 @@ fn value(text: &'static str) -> Option<Bytes> {
 
 async fn start() -> (TestBot, Arc<dyn Host>) {
     let config = Config::new().quiet_window("0s").retention("100s");
-    let test = TestBot::start(bot().config(config).on_message(echo)).await;
+    let test =
+        TestBot::start(Bot::builder(MemoryStore::new()).config(config).on_message(echo)).await;
     let host = test.transport().host().unwrap();
     (test, host)
 }

@@ -1,7 +1,5 @@
 //! The tests and the linters.
 
-use std::process::Command;
-
 use crate::programs::{cargo_deny, command, require, root, run};
 
 /// The folders that have JavaScript.

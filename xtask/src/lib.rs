@@ -10,7 +10,9 @@ macro_rules! pages {
 
 pages! {
     readme = "README.md",
+    baileys = "docs/baileys.md",
     conversations = "docs/conversations.md",
+    discord = "docs/discord.md",
     durability = "docs/durability.md",
     flows = "docs/flows.md",
     handoff = "docs/handoff.md",

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
+use botmesh_baileys_bridge::Baileys;
 use botmesh_core::prelude::*;
+use botmesh_discord::Discord;
 use botmesh_messenger::{Instagram, Messenger};
 use botmesh_meta::WhatsApp;
 use botmesh_store_sql::SqliteStore;
@@ -52,7 +54,7 @@ pub(crate) async fn storage() -> Outcome<(Arc<dyn Store>, Orders)> {
     }
 }
 
-/// Adds each platform that has a token.
+/// Adds each platform that has a token or a login.
 pub(crate) fn platforms<S: Send + Sync + 'static>(mut bot: Builder<S>) -> Outcome<Builder<S>> {
     if text("TELEGRAM_TOKEN").is_some() {
         bot = bot.transport(Telegram::from_env()?);
@@ -65,6 +67,12 @@ pub(crate) fn platforms<S: Send + Sync + 'static>(mut bot: Builder<S>) -> Outcom
     }
     if text("INSTAGRAM_TOKEN").is_some() {
         bot = bot.transport(Instagram::from_env()?);
+    }
+    if text("DISCORD_TOKEN").is_some() {
+        bot = bot.transport(Discord::from_env()?);
+    }
+    if let Some(login) = text("BAILEYS_LOGIN") {
+        bot = bot.transport(Baileys::new(login));
     }
     Ok(bot)
 }

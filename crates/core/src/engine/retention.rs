@@ -9,7 +9,7 @@ use botmesh_spi::{
 };
 
 use super::{Engine, dead_letters, host::file_notes, read};
-use crate::{DeadLetterId, Error, Job, Outcome};
+use crate::{ChatKey, DeadLetterId, Error, Job, Outcome};
 
 pub(super) const JOB: &str = "botmesh.retention";
 
@@ -67,7 +67,12 @@ async fn trim(
     const PAGE: usize = 32;
     let head = read::value::<Head>(store, Key::single(chat, Kind::Chat)).await?;
     // A turn that is under way needs its messages, and the rows of what it has sent.
-    let in_use = head.and_then(|(head, _)| head.sealed.iter().map(|turn| turn.number).min());
+    let head = head.map(|(head, _)| head).unwrap_or_default();
+    let in_use = head.sealed.iter().map(|turn| turn.number).min();
+    // A transport keeps a file under the id that the chat then had.
+    let key = ChatKey(chat.clone());
+    let aliases = head.aliases.iter().map(|id| ChatKey::new(key.transport(), key.account(), id).0);
+    let owners: Vec<_> = aliases.chain([chat.clone()]).collect();
     let (mut batch, mut files) = (Batch::default(), Vec::new());
     for kind in [Kind::Message, Kind::Turn] {
         for Record { key, body, .. } in store.scan(&Scan::new(chat, kind, PAGE)).await? {
@@ -78,7 +83,9 @@ async fn trim(
             if !is_old(at) || in_use.is_some_and(|number| key.seq >= number) {
                 break;
             }
-            files.extend(said.iter().flat_map(|said| file_notes(chat, said)));
+            if let Some(said) = &said {
+                files.extend(owners.iter().flat_map(|owner| file_notes(owner, said)));
+            }
             if let Some(Said::Bot(sent)) = said {
                 batch.delete(Key::named(chat, Kind::Receipt, &sent.id));
             }

@@ -120,3 +120,15 @@ async fn an_edit_or_a_delete_can_overtake_its_message() {
     user.expect("lamp").await;
     user.expect_silence("1m").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn only_its_author_can_edit_a_message() {
+    let config = Config::new().group_mode(GroupMode::All);
+    let test = TestBot::start(bot().config(config).on_message(echo)).await;
+    let (author, other) = (test.member("group", "a"), test.member("group", "b"));
+    let id = author.say("keep my order").await;
+    other.edit(&id, "cancel my order").await;
+    author.expect("keep my order").await;
+    other.edit(&id, "cancel it now").await;
+    author.expect_silence("1m").await;
+}

@@ -119,3 +119,21 @@ async fn a_stored_file_goes_with_the_last_row_that_has_it_or_with_its_sender() {
     test.advance("50s").await;
     assert!(kept().await.is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_file_that_came_under_another_id_of_the_chat_goes_too() {
+    let ledger = Ledger::default();
+    let test = TestBot::start(forgetful(&ledger)).await;
+    test.user("first id").say("hi").await;
+    let photo = Part::Attachment(Attachment::new(MediaKind::Image, "photo"));
+    let mut event =
+        test.user("second id").event(EventKind::Message(Message::new("2", "").with(photo)));
+    event.chat.aliases.push("first id".into());
+    event.notes.push((Note::name_of_file("photo"), Blob("key".into())));
+    test.transport().admit(vec![event]).await.unwrap();
+    let (host, name) = (test.transport().host().unwrap(), Note::name_of_file("photo"));
+    let note = Note::of_chat("bot", "second id", &name);
+    assert!(host.load(note).await.unwrap().is_some());
+    test.advance("2m").await;
+    assert_eq!(host.load(note).await.unwrap(), None);
+}

@@ -155,8 +155,12 @@ impl Locked<'_> {
             self.remember(seen::EVENT, &Id::of(format_args!("{}@{revision}", message.id)), 0);
         }
 
+        // On some platforms a client can name anyone's message.
+        let is_author = |original: &Inbound| {
+            sender.id == original.sender.id || sender.aliases.contains(&original.sender.id)
+        };
         if let Some(Unread { seq, arrived, revision, item, .. }) = self.find_unread(&message.id) {
-            if item.message.text == message.text {
+            if item.message.text == message.text || !is_author(&item) {
                 return Ok(Admitted::Nothing);
             }
             let mut inbound = Arc::unwrap_or_clone(item);
@@ -169,7 +173,10 @@ impl Locked<'_> {
             return Ok(Admitted::News);
         }
 
-        if self.answered(&message.id).await?.as_ref().map_or("", Entry::text) == message.text {
+        let original = self.answered(&message.id).await?;
+        let is_anothers =
+            matches!(&original, Some(Entry { said: Said::User(it), .. }) if !is_author(it));
+        if is_anothers || original.as_ref().map_or("", Entry::text) == message.text {
             return Ok(Admitted::Nothing);
         }
         let mut inbound = Inbound::new(sender, message.clone());

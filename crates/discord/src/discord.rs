@@ -98,7 +98,7 @@ impl Discord {
     /// Nothing changes if Discord refuses the token, or if it is not the running bot's.
     pub async fn replace_token(&self, token: impl AsRef<str>) -> Result<(), TransportError> {
         let candidate = Api::new(self.api.root.clone(), token.as_ref());
-        let account = setup::identify(&candidate).await?;
+        let account = setup::identify(&candidate, &self.settings).await?;
         let Ok(session) = self.session() else {
             self.api.adopt(&candidate);
             return Ok(());

@@ -20,6 +20,9 @@ use crate::{
 /// Either flag grants the message content intent: one after Discord's review, one before it is due.
 const MESSAGE_CONTENT_FLAGS: u64 = 1 << 18 | 1 << 19;
 const MAX_COMMANDS: usize = 100;
+const NO_SUCH_ROUTE: [u16; 2] = [404, 405];
+/// The account of a bot that neither the API nor its token names.
+const UNNAMED: &str = "bot";
 
 const UNPRIVILEGED: Intents = Intents::GUILDS
     .union(Intents::GUILD_MESSAGES)
@@ -46,13 +49,15 @@ struct Application {
     bot: Option<User>,
 }
 
-pub(crate) async fn identify(api: &Api) -> Result<Account, TransportError> {
+pub(crate) async fn identify(api: &Api, settings: &Settings) -> Result<Account, TransportError> {
     let user = match api.fetch(Request::get(&["users", "@me"])).await {
         Ok(user) => user,
         // A proxy may pass on only some routes.
-        Err(failure) if failure.has_status(&[404]) => {
-            let bot = application(api).await.ok().and_then(|application| application.bot);
-            bot.or_else(|| user_in_token(api)).ok_or(failure)?
+        Err(failure) if failure.has_status(&NO_SUCH_ROUTE) => {
+            match application(api).await?.and_then(|application| application.bot) {
+                Some(bot) => bot,
+                None => unnamed_user(api, settings).await?,
+            }
         }
         Err(failure) => return Err(failure.into()),
     };
@@ -64,6 +69,18 @@ pub(crate) async fn identify(api: &Api) -> Result<Account, TransportError> {
     Ok(account)
 }
 
+/// Only the gateway can name this bot. A session is too dear to open for that, on every replica.
+async fn unnamed_user(api: &Api, settings: &Settings) -> Result<User, Failure> {
+    // Nothing has vouched for the token or the URL yet.
+    if let Err(failure) = api.perform(Request::get(&["gateway", "bot"])).await
+        && (failure.has_status(&[401])
+            || (failure.has_status(&NO_SUCH_ROUTE) && settings.gateway_url.is_none()))
+    {
+        return Err(failure);
+    }
+    Ok(user_in_token(api).unwrap_or_else(|| User { id: UNNAMED.into(), username: String::new() }))
+}
+
 /// A token starts with its bot's id in Base64.
 fn user_in_token(api: &Api) -> Option<User> {
     let id = BASE64_STANDARD_NO_PAD.decode(api.token().expose_secret().split('.').next()?).ok()?;
@@ -73,11 +90,15 @@ fn user_in_token(api: &Api) -> Option<User> {
     })
 }
 
-async fn application(api: &Api) -> Result<Application, Failure> {
-    match api.fetch(Request::get(&["applications", "@me"])).await {
-        Err(_) => api.fetch(Request::get(&["oauth2", "applications", "@me"])).await,
-        found => found,
+/// `None` if the server has no route for it.
+async fn application(api: &Api) -> Result<Option<Application>, Failure> {
+    for path in [&["applications", "@me"][..], &["oauth2", "applications", "@me"]] {
+        match api.fetch(Request::get(path)).await {
+            Err(failure) if failure.has_status(&NO_SUCH_ROUTE) => {}
+            found => return found.map(Some),
+        }
     }
+    Ok(None)
 }
 
 impl Session {
@@ -87,23 +108,21 @@ impl Session {
         host: &Arc<dyn Host>,
         commands: &[Command],
     ) -> Result<Self, TransportError> {
-        let account = identify(&api).await?;
-        let (application, flags) = match application(&api).await {
-            Ok(Application { id, flags, .. }) => (id, flags),
-            Err(failure) => {
-                host.report(in_context(
+        let account = identify(&api, &settings).await?;
+        let (application, is_granted) = match application(&api).await {
+            Ok(Some(Application { id, flags, .. })) => (id, flags & MESSAGE_CONTENT_FLAGS != 0),
+            Err(failure) if settings.message_content.is_none() => {
+                return Err(in_context(
                     "cannot ask whether the bot may read message content",
                     failure,
                 ));
-                // All but the oldest applications share their bot's id. The gateway will tell.
-                (account.id.clone(), 0)
             }
+            // The gateway names the application, and says if it refuses the intent. Not to ask for
+            // it would lose messages in silence.
+            _ => (account.id.clone(), true),
         };
         let mut intents = UNPRIVILEGED;
-        intents.set(
-            Intents::MESSAGE_CONTENT,
-            settings.message_content.unwrap_or(flags & MESSAGE_CONTENT_FLAGS != 0),
-        );
+        intents.set(Intents::MESSAGE_CONTENT, settings.message_content.unwrap_or(is_granted));
         let session = Self {
             account,
             application: application.into(),
@@ -133,6 +152,10 @@ impl Session {
             self.commands.lock().iter().cloned().partition(has_valid_name);
         left_out.extend(listed.drain(MAX_COMMANDS.min(listed.len())..));
         let application = self.application.lock().clone();
+        if application == UNNAMED {
+            // They are offered again when the gateway names it.
+            return Ok(());
+        }
         let request = Request::new(Method::PUT, &["applications", &application, "commands"]);
         let registered =
             self.api.perform(request.json(&listed.iter().map(slash_command).collect())).await;

@@ -71,7 +71,7 @@ impl Decoder {
             message.forwarded = true;
         }
         message.mentions = wire.mentions.iter().map(|user| user.id.clone()).collect();
-        message.mentions_bot = message.mentions.contains(&self.account.id)
+        message.mentions_bot = message.mentions.contains(&self.user)
             || wire.mention_roles.iter().any(|role| self.roles.contains(role));
         if message.text.is_empty()
             && message.parts.is_empty()
@@ -92,7 +92,7 @@ impl Decoder {
         let (Some(handle), true) = (&self.account.handle, content.contains("<@")) else {
             return content.to_owned();
         };
-        let (id, handle) = (&self.account.id, format!("@{handle}"));
+        let (id, handle) = (&self.user, format!("@{handle}"));
         let roles = roles.iter().filter(|role| self.roles.contains(*role));
         let mentions = roles
             .map(|role| format!("<@&{role}>"))
@@ -112,8 +112,7 @@ impl Decoder {
         quote.id = reference.message_id.clone();
         if let Some(quoted) = &wire.referenced_message {
             quote.text.clone_from(&quoted.content);
-            quote.from_bot =
-                quoted.author.as_ref().is_some_and(|author| author.id == self.account.id);
+            quote.from_bot = quoted.author.as_ref().is_some_and(|author| author.id == self.user);
         }
         Some(quote)
     }

@@ -29,6 +29,8 @@ use crate::address;
 #[derive(Clone, Debug)]
 pub struct Decoder {
     account: Account,
+    /// The bot's user id. It is the account's id, unless only the gateway could tell it.
+    pub(crate) user: Id,
     pub(crate) roles: BTreeSet<Id>,
     keep_raw: bool,
 }
@@ -57,7 +59,7 @@ pub enum Decoded {
 impl Decoder {
     /// A decoder for the bot with this user id. Mentions of it are written as `@` and its handle.
     pub fn new(account: Account) -> Self {
-        Self { account, roles: BTreeSet::new(), keep_raw: false }
+        Self { user: account.id.clone(), account, roles: BTreeSet::new(), keep_raw: false }
     }
 
     /// Whether each message keeps its JSON, less an interaction's token. Off by default.
@@ -100,7 +102,7 @@ impl Decoder {
     /// Looks among a server's roles, or at the one that has been made or changed.
     fn own_role(&self, data: &Value) -> Option<Id> {
         let mut roles = data["roles"].as_array().into_iter().flatten().chain([&data["role"]]);
-        let own = roles.find(|role| role["tags"]["bot_id"] == self.account.id.as_str())?;
+        let own = roles.find(|role| role["tags"]["bot_id"] == self.user.as_str())?;
         own["id"].as_str().map(Id::from)
     }
 
@@ -111,7 +113,7 @@ impl Decoder {
         sender: Option<Sender>,
         kind: EventKind,
     ) -> Event {
-        let is_own = sender.as_ref().is_some_and(|sender| sender.id == self.account.id);
+        let is_own = sender.as_ref().is_some_and(|sender| sender.id == self.user);
         let mut event =
             Event::new(self.account.id.clone(), address::chat(channel, guild), sender, kind);
         event.origin = if is_own { Origin::Bot } else { Origin::User };

@@ -21,6 +21,8 @@ pub(super) struct Bookmark {
     /// What the session was opened with, which a resume cannot change.
     pub(super) shards: u32,
     pub(super) intents: u64,
+    /// The bot's user id, which Discord tells only a new session.
+    pub(super) user: Option<Id>,
 }
 
 #[derive(Clone)]

@@ -60,6 +60,9 @@ impl<'a> Reader<'a> {
         let mut decoder = Decoder::new(session.account.clone()).keep_raw(session.settings.keep_raw);
         decoder.roles.clone_from(&saved.roles);
         let place = saved.bookmark.clone();
+        if let Some(user) = place.as_ref().and_then(|it| it.user.clone()) {
+            decoder.user = user;
+        }
         Self {
             gateway,
             id,
@@ -235,12 +238,16 @@ impl<'a> Reader<'a> {
 
     fn begin_session(&mut self, ready: &Value) {
         let Gateway { session, host, .. } = self.gateway;
+        if let Some(user) = ready["user"]["id"].as_str() {
+            self.decoder.user = user.into();
+        }
         self.place = ready["session_id"].as_str().map(|id| Bookmark {
             session: id.into(),
             resume_url: ready["resume_gateway_url"].as_str().and_then(gateway_root).map(Into::into),
             sequence: 0,
             shards: self.id.total(),
             intents: session.intents.bits(),
+            user: Some(self.decoder.user.clone()),
         });
         if let Some(id) = ready["application"]["id"].as_str()
             && std::mem::replace(&mut *session.application.lock(), id.into()) != id

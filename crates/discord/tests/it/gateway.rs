@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use botmesh_core::{Connection, EventKind, prelude::*};
-use fake_discord::{BOT_ID, BOT_ROLE_ID, Budget, FakeDiscord, Kind, TOKEN, events};
+use fake_discord::{BOT_ID, BOT_ROLE_ID, Budget, FakeDiscord, Fault, Kind, TOKEN, events};
 use tokio::sync::watch;
 
 use crate::rig::*;
@@ -152,4 +152,32 @@ async fn repeated_closes_are_backed_off_from_and_reported() {
     rig.expect_error("keeps failing").await;
     rig.fake.close_sockets(4009);
     rig.expect_error("cannot be resumed (it timed out)").await;
+}
+
+#[tokio::test]
+async fn the_gateway_can_name_the_bot() {
+    let fake = FakeDiscord::start().await;
+    for kind in [Kind::CurrentUser, Kind::Application] {
+        (0..8).for_each(|_| fake.fail_next(kind, Fault::Error(404, 0)));
+    }
+    let bot = echo_bot().command("ping", async |_: Ctx| Ok(()));
+    let rig = Rig::launch(fake, |it| it, bot).await;
+    assert_ne!(rig.fake.wait_for_sessions(1).await[0].intents & 1 << 15, 0);
+    until(|| rig.fake.commands(None).len() == 1).await;
+    rig.say(CHANNEL, &format!("<@{BOT_ID}> one"));
+    rig.expect(CHANNEL, "@bot one").await;
+    rig.bot.stop().await;
+    rig.say(CHANNEL, &format!("<@{BOT_ID}> two"));
+    rig.bot.start().await.unwrap();
+    rig.expect(CHANNEL, "@bot two").await;
+    assert_eq!(rig.fake.identifies(), 1);
+}
+
+#[tokio::test]
+async fn a_passing_fault_does_not_start_a_bot_without_its_intent() {
+    let fake = FakeDiscord::start().await;
+    fake.fail_next(Kind::Application, Fault::Html(502));
+    let error =
+        bot().transport(transport(&fake, TOKEN)).build().unwrap().start().await.unwrap_err();
+    assert!(error.to_string().contains("may read message content"), "{error}");
 }

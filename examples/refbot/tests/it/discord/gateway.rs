@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fake_discord::{Budget, Chat, FakeDiscord, events, guild_on_shard};
+use fake_discord::{Budget, Chat, FakeDiscord, Fault, Kind, events, guild_on_shard};
 
 use super::*;
 
@@ -63,4 +63,23 @@ async fn two_shards_start_in_turn_and_each_serves_its_servers() {
     }
     expect_only(&discord, &[]).await;
     assert_eq!(discord.identifies(), 2);
+}
+
+#[tokio::test]
+async fn a_server_with_only_the_routes_for_messages_will_do() {
+    let discord = FakeDiscord::start().await;
+    for kind in [Kind::CurrentUser, Kind::Application, Kind::SetCommands] {
+        (0..8).for_each(|_| discord.fail_next(kind, Fault::Error(404, 0)));
+    }
+    let _rig = start_on(&discord, &[]).await;
+    let channel = Chat::guild(1, 11);
+    discord.dispatch(&events::message(channel, USER, "hi"));
+    assert_eq!(discord.next_message(channel.channel).await.content, "echo: hi");
+    for (text, reply) in [("signup", "Name?"), ("Ana_B", "Age?"), ("30", "Saved Ana_B, 30")] {
+        say(&discord, text);
+        expect(&discord, &[reply]).await;
+    }
+    discord.dispatch(&events::command(DIRECT, USER, "ping"));
+    assert!(discord.next_message(DIRECT.channel).await.by_interaction);
+    expect_only(&discord, &[]).await;
 }

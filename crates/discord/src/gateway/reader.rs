@@ -3,13 +3,12 @@
 use std::{error::Error as _, sync::Arc, time::Duration};
 
 use botmesh_spi::{Connection, ErrorClass, Event, EventKind, Id, Refusal, TransportError, lenient};
-use futures_util::StreamExt as _;
 use serde_json::Value;
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep, timeout},
 };
-use twilight_gateway::{Message, Shard, ShardId, ShardState, error::ReceiveMessageErrorType};
+use twilight_gateway::{Message, ShardId, ShardState, error::ReceiveMessageErrorType};
 
 use super::{
     BUFFER, Gateway,
@@ -18,7 +17,7 @@ use super::{
     close::{Ending, session_lost},
     identify::Permit,
     intake::Item,
-    shard,
+    shard::Socket,
 };
 use crate::{Decoded, Decoder, config::gateway_root, decode::Frame};
 
@@ -32,6 +31,8 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);
 const STEADY: Duration = Duration::from_secs(30);
 /// A session lasts only a few minutes without a connection, and resuming costs nothing.
 const LONGEST_RESUME_PAUSE: Duration = Duration::from_secs(8);
+/// While resuming works, an interaction that comes in the pause can still be acknowledged.
+const LONGEST_PAUSE_AFTER_SUCCESS: Duration = Duration::from_secs(2);
 const LONGEST_IDENTIFY_PAUSE: Duration = Duration::from_secs(120);
 /// Discord drops connections routinely, so only a run of this many is reported.
 const WORTH_REPORTING: u32 = 3;
@@ -123,8 +124,11 @@ impl<'a> Reader<'a> {
                     gateway.until_closing(self.buffer.reserve_many(BUFFER)).await;
                 }
             }
-            let longest =
-                if self.place.is_some() { LONGEST_RESUME_PAUSE } else { LONGEST_IDENTIFY_PAUSE };
+            let longest = match (&self.place, self.false_starts) {
+                (Some(_), 0) => LONGEST_PAUSE_AFTER_SUCCESS,
+                (Some(_), _) => LONGEST_RESUME_PAUSE,
+                (None, _) => LONGEST_IDENTIFY_PAUSE,
+            };
             if gateway.until_closing(sleep(backoff.next(longest))).await.is_none() {
                 return;
             }
@@ -137,15 +141,15 @@ impl<'a> Reader<'a> {
         let resume_url =
             place.and_then(|it| it.resume_url.as_deref()).filter(|_| self.false_starts % 3 != 2);
         let mut shard =
-            shard::open(gateway.session, self.id, resume_url.unwrap_or(&gateway.plan.url), place);
+            Socket::open(gateway.session, self.id, resume_url.unwrap_or(&gateway.plan.url), place);
         self.false_starts += 1;
         let ending = gateway.until_closing(self.read(&mut shard)).await;
         self.permit = None;
-        shard::suspend(shard).await;
+        shard.suspend().await;
         ending.unwrap_or(Ending::Closing)
     }
 
-    async fn read(&mut self, shard: &mut Shard) -> Ending {
+    async fn read(&mut self, shard: &mut Socket) -> Ending {
         let mut deadline = Instant::now() + HANDSHAKE_TIMEOUT;
         loop {
             // A burst must not keep the intake, which shares this task, from its turn.

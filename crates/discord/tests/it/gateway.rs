@@ -181,3 +181,23 @@ async fn a_passing_fault_does_not_start_a_bot_without_its_intent() {
         bot().transport(transport(&fake, TOKEN)).build().unwrap().start().await.unwrap_err();
     assert!(error.to_string().contains("may read message content"), "{error}");
 }
+
+#[tokio::test]
+async fn sockets_that_drop_with_no_close_frame_are_backed_off_from() {
+    let (rig, began) = (Rig::start(bot()).await, Instant::now());
+    for resumes in 1..=3 {
+        rig.fake.drop_sockets();
+        until(|| rig.fake.resumes() == resumes).await;
+    }
+    assert!(began.elapsed() > Duration::from_millis(1200));
+}
+
+#[tokio::test]
+async fn a_command_between_frequent_drops_is_acknowledged_in_time() {
+    let rig = Rig::start(echo_bot()).await;
+    for _ in 0..6 {
+        rig.fake.close_sockets(4000);
+        rig.fake.dispatch(&events::command(DIRECT, USER, "tea"));
+        assert!(rig.expect(DIRECT, "/tea").await.by_interaction);
+    }
+}

@@ -35,8 +35,10 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 /// How much of the three seconds a replayed interaction may spend on looking for its note.
 const NOTE_PATIENCE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const ACKNOWLEDGE_WITHIN: Duration = Duration::from_secs(3);
 const DEFERRED_MESSAGE: u8 = 5;
 const TOO_LATE: Option<u32> = Some(10062);
+const ALREADY_ACKNOWLEDGED: Option<u32> = Some(40060);
 
 /// The interactions that this process has seen.
 #[derive(Default)]
@@ -139,16 +141,21 @@ impl Session {
         });
     }
 
-    /// Tries a second time if the first did not get through, and there is time.
+    /// Tries a second time if the first may not have got through, and there is time.
     async fn call_back(&self, request: Request) -> Result<(), Failure> {
+        let deadline = Instant::now() + ACKNOWLEDGE_WITHIN;
         let pause = match self.api.perform(request.clone()).await {
             Err(Failure::Limited { wait, .. }) if wait < LONGEST_PAUSE => wait,
             Err(Failure::Unsent(_)) => Duration::ZERO,
-            Err(failure) if failure.has_status(&[500, 502, 503]) => Duration::ZERO,
+            // As when a pooled connection turns out to be closed.
+            Err(failure) if failure.leaves_doubt() && Instant::now() < deadline => Duration::ZERO,
             outcome => return outcome,
         };
         sleep(pause).await;
-        self.api.perform(request).await
+        match self.api.perform(request).await {
+            Err(failure) if failure.code() == ALREADY_ACKNOWLEDGED => Ok(()),
+            outcome => outcome,
+        }
     }
 
     /// Saves the token, without undoing what became of an interaction that is replayed.

@@ -41,6 +41,7 @@ async fn a_turn_that_says_nothing_removes_its_placeholder() {
 async fn a_reply_exists_once_whatever_goes_wrong() {
     for (kind, fault, by_interaction) in [
         (Kind::Callback, Fault::Html(502), true),
+        (Kind::Callback, Fault::Disconnect, true),
         (Kind::Callback, Fault::LoseAnswer, true),
         (Kind::Callback, Fault::Error(404, 10062), false),
         (Kind::EditResponse, Fault::LoseAnswer, true),
@@ -58,7 +59,7 @@ async fn a_reply_exists_once_whatever_goes_wrong() {
 #[tokio::test]
 async fn the_token_is_in_no_error_or_export() {
     let mut rig = start().await;
-    rig.fake.fail_next(Kind::Callback, Fault::LoseAnswer);
+    (0..2).for_each(|_| rig.fake.fail_next(Kind::Callback, Fault::LoseAnswer));
     let command = events::command(DIRECT, USER, "ping");
     rig.fake.dispatch(&command);
     let error =

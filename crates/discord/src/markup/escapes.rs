@@ -15,7 +15,9 @@ pub(super) fn find(text: &str, has_styles: bool) -> Vec<bool> {
             continue;
         }
         let (before, rest, after) = (&text[..at], &text[at..], &text[at + c.len_utf8()..]);
-        if let Some(length) = url_length(rest).or_else(|| token_length(rest)) {
+        // Discord finds a style's end before the URLs in it, so there a URL does not hide a link.
+        let is_exposed = has_styles && last_link > Some(at);
+        if let Some(length) = url_length(rest, is_exposed).or_else(|| token_length(rest)) {
             verbatim_until = at + length;
             continue;
         }
@@ -55,11 +57,13 @@ fn underscores_pair(text: &str, has_styles: bool) -> bool {
     text.match_indices('_').skip(1).any(|(at, _)| closes(at))
 }
 
-/// A backslash in a URL would become part of it.
-fn url_length(rest: &str) -> Option<usize> {
+/// A backslash in a URL would become part of it, as would one before the `<` that can end it.
+fn url_length(rest: &str, ends_at_bracket: bool) -> Option<usize> {
     let address = rest.strip_prefix("https://").or_else(|| rest.strip_prefix("http://"))?;
-    let length = address.find(char::is_whitespace).unwrap_or(address.len());
-    (length > 1).then_some(rest.len() - address.len() + length)
+    let ends = |c: char| c.is_whitespace() || c == '<' || (ends_at_bracket && c == '[');
+    let (body, after) = address.split_at(address.find(ends).unwrap_or(address.len()));
+    let after = after.strip_prefix('<').unwrap_or(after);
+    body.chars().nth(1).map(|_| rest.len() - after.len())
 }
 
 /// A mention, a custom emoji or a time. Incoming text has them in this form, and there is no other.

@@ -14,7 +14,7 @@ use crate::{
 
 /// What Discord reads before any style: a URL, or an escaped character.
 static LITERAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"https?://\S{2,}|\\([^0-9A-Za-z\s])").unwrap());
+    LazyLock::new(|| Regex::new(r"https?://[^\s<]{2,}|\\([^0-9A-Za-z\s])").unwrap());
 
 pub(crate) fn unescaped(markup: &str) -> String {
     LITERAL
@@ -40,6 +40,7 @@ async fn plain_text_is_escaped_only_where_markup_would_take_effect() {
         ("*a* _b_ ||c||", r"\*a\* \_b\_ \|\|c\|\|"),
         ("# a\n> b\n- c\n-# d", "\\# a\n\\> b\n\\- c\n\\-# d"),
         ("[a](b) :tea: `c`", r"\[a](b) \:tea: \`c\`"),
+        ("https://a.b<[c](https://d.e)", r"https://a.b<\[c](https://d.e)"),
         ("1. a\n1. b", "1. a\n1\\. b"),
     ] {
         assert_eq!(rig.send(text).await.content, written);
@@ -59,6 +60,10 @@ async fn styles_are_written_as_markdown() {
         rig.bot.send(&direct_chat(), Markdown::new(same)).await.unwrap();
         rig.expect(DIRECT, same).await;
     }
+    let mut text = Text::from("https://a.b/**[c](https://d.e)");
+    text.spans = vec![Span::new(0..text.plain.len(), Style::Bold)];
+    assert_eq!(rig.send(text).await.content, r"**https://a.b/**\[c](https://d.e)**");
+
     let mut text = Text::from("ab c`");
     text.spans = vec![
         Span::new(0..1, Style::Bold),

@@ -206,7 +206,11 @@ impl<'a> Reader<'a> {
         match (name, data["nonce"].as_str(), data["id"].as_str()) {
             ("READY", ..) => self.begin_session(data),
             ("RESUMED", ..) => self.connected(),
-            ("MESSAGE_CREATE", Some(nonce), Some(id)) => session.nonces.echoed(nonce, id),
+            ("MESSAGE_CREATE", Some(nonce), Some(id)) if session.nonces.echoed(nonce, id) => {
+                let (session, host) = (Arc::clone(session), Arc::clone(host));
+                let (nonce, id) = (nonce.to_owned(), Id::from(id));
+                tokio::spawn(async move { session.save_echo(&*host, &nonce, &id).await });
+            }
             _ => {}
         }
         if let (Some(place), Some(sequence)) = (&mut self.place, frame.s) {

@@ -3,7 +3,7 @@
 mod compose;
 mod nonces;
 
-use botmesh_spi::{Content, Envelope, ErrorClass, Host, Id, Sent, TransportError};
+use botmesh_spi::{Content, Envelope, ErrorClass, Failures, Host, Id, Sent, TransportError};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -83,13 +83,20 @@ impl Session {
                         return Ok(sent);
                     }
                 }
-                self.post(channel, composed, envelope.quote, &nonce).await
+                // If the store is down, the nonce is still there to go by.
+                if envelope.failures != Failures::default()
+                    && let Ok(Some(id)) = self.saved_echo(host, &nonce).await
+                {
+                    return Ok(Sent::new(id));
+                }
+                self.post(host, channel, composed, envelope.quote, &nonce).await
             }
         }
     }
 
     async fn post(
         &self,
+        host: &dyn Host,
         channel: &str,
         composed: Composed,
         quote: Option<&str>,
@@ -114,6 +121,8 @@ impl Session {
         let result = self.api.fetch::<Posted>(request.json(&body).upload(upload)).await;
         if !result.as_ref().is_err_and(|failure| is_repeat || failure.leaves_doubt()) {
             self.nonces.settle(nonce);
+        } else if let Some(id) = self.nonces.failed(nonce) {
+            self.save_echo(host, nonce, &id).await;
         }
         match result {
             Ok(posted) => Ok(posted.into()),

@@ -3,9 +3,11 @@
 use std::{collections::HashMap, time::Duration};
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
-use botmesh_spi::Id;
+use botmesh_spi::{Host, HostError, Id};
 use parking_lot::Mutex;
 use tokio::time::Instant;
+
+use crate::session::Session;
 
 /// Discord promises "a few minutes".
 const ENFORCED_FOR: Duration = Duration::from_secs(120);
@@ -24,6 +26,8 @@ struct Doubt {
     since: Instant,
     /// The message, once the gateway has echoed it.
     posted: Option<Id>,
+    /// Whether an attempt has failed, so that the next may be another process's.
+    has_failed: bool,
 }
 
 /// What is known of earlier attempts.
@@ -52,7 +56,10 @@ impl Nonces {
                 if doubts.len() == doubts.capacity() {
                     doubts.retain(|_, doubt| doubt.since.elapsed() < KEPT_FOR);
                 }
-                doubts.insert(nonce.to_owned(), Doubt { since: Instant::now(), posted: None });
+                doubts.insert(
+                    nonce.to_owned(),
+                    Doubt { since: Instant::now(), posted: None, has_failed: false },
+                );
                 Earlier::Nothing
             }
         }
@@ -62,11 +69,46 @@ impl Nonces {
         self.0.lock().remove(nonce);
     }
 
-    pub(crate) fn echoed(&self, nonce: &str, message: &str) {
-        if let Some(doubt) = self.0.lock().get_mut(nonce) {
+    /// Notes that an attempt has failed, and returns the message if it has been echoed all the same.
+    pub(super) fn failed(&self, nonce: &str) -> Option<Id> {
+        let mut doubts = self.0.lock();
+        let doubt = doubts.get_mut(nonce)?;
+        doubt.has_failed = true;
+        doubt.posted.clone()
+    }
+
+    /// Returns whether the message is that of an attempt which has failed.
+    pub(crate) fn echoed(&self, nonce: &str, message: &str) -> bool {
+        self.0.lock().get_mut(nonce).is_some_and(|doubt| {
             doubt.posted = Some(message.into());
+            doubt.has_failed
+        })
+    }
+}
+
+impl Session {
+    /// Leaves word for a later process that a send which failed was posted.
+    pub(crate) async fn save_echo(&self, host: &dyn Host, nonce: &str, message: &Id) {
+        if let Err(err) = self.notes(host).save(&note_name(nonce), message, Some(KEPT_FOR)).await {
+            tracing::debug!(%err, "the echo of a send was not saved");
         }
     }
+
+    /// The message that an earlier process posted under this nonce.
+    pub(super) async fn saved_echo(
+        &self,
+        host: &dyn Host,
+        nonce: &str,
+    ) -> Result<Option<Id>, HostError> {
+        if self.nonces.0.lock().contains_key(nonce) {
+            return Ok(None);
+        }
+        self.notes(host).load(&note_name(nonce)).await
+    }
+}
+
+fn note_name(nonce: &str) -> String {
+    format!("posted:{nonce}")
 }
 
 #[cfg(test)]

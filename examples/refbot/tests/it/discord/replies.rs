@@ -81,3 +81,15 @@ async fn a_rate_limit_is_waited_out() {
     assert_eq!(calls.len(), 5);
     assert!(calls.windows(2).all(|pair| pair[1].at - pair[0].at >= wait));
 }
+
+#[tokio::test]
+async fn a_send_whose_answer_is_lost_is_not_repeated_after_a_kill() {
+    let (discord, mut rig) = start(&[]).await;
+    discord.fail_next(Kind::CreateMessage, Fault::LoseAnswer);
+    discord.fail_next(Kind::CreateMessage, Fault::RateLimited(Scope::User, Duration::from_secs(2)));
+    say(&discord, "once");
+    discord.wait_for_calls(Kind::CreateMessage, 2).await;
+    rig.crash_and_resume().await;
+    expect_only(&discord, &["echo: once"]).await;
+    assert_eq!(discord.calls_of(Kind::CreateMessage).len(), 3);
+}

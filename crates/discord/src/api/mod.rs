@@ -61,7 +61,8 @@ impl Api {
 
     pub(crate) async fn fetch<T: DeserializeOwned>(&self, request: Request) -> Result<T, Failure> {
         let body = self.exchange(request).await?;
-        lenient::read(&lenient::text(&body)).map_err(|_| Failure::Unreadable)
+        let body = if body.is_empty() { b"{}" } else { &body[..] };
+        lenient::read(&lenient::text(body)).map_err(|_| Failure::Unreadable)
     }
 
     async fn exchange(&self, request: Request) -> Result<bytes::Bytes, Failure> {

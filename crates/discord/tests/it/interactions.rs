@@ -96,3 +96,13 @@ async fn the_gateway_can_name_the_application() {
     let rig = Rig::launch(fake, |it| it, bot().command("ping", async |_: Ctx| Ok(()))).await;
     until(|| rig.fake.commands(None).len() == 1).await;
 }
+
+#[tokio::test]
+async fn a_reply_that_is_accepted_with_no_body_is_not_repeated() {
+    let rig = start().await;
+    rig.fake.fail_next(Kind::EditResponse, Fault::Html(204));
+    rig.fake.dispatch(&events::command(DIRECT, USER, "ping"));
+    rig.fake.wait_for_calls(Kind::EditResponse, 1).await;
+    assert_eq!(rig.send("last").await.content, "last");
+    assert_eq!(rig.fake.calls_of(Kind::EditResponse).len(), 1);
+}

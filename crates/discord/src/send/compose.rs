@@ -19,6 +19,7 @@ const POLL_HOURS: u32 = 32 * 24;
 const DESTINATIONS: [&str; 4] = ["channel_id", "thread_id", "thread_name", "recipient_id"];
 /// Fields that the answer to an interaction cannot be given.
 const CHANNEL_ONLY: [&str; 3] = ["sticker_ids", "message_reference", "tts"];
+const EPHEMERAL: u64 = 1 << 6;
 
 pub(super) struct Composed {
     /// An object.
@@ -179,6 +180,11 @@ fn poll(poll: &Poll) -> Value {
 fn native(payload: &Value) -> Result<Value, TransportError> {
     let fields =
         payload.as_object().ok_or_else(|| invalid("a native payload must be a JSON object"))?;
+    if payload["flags"].as_u64().is_some_and(|flags| flags & EPHEMERAL != 0) {
+        return Err(invalid(
+            "a message cannot be ephemeral, so everyone would see it: send it in a direct chat",
+        ));
+    }
     match DESTINATIONS.iter().find(|field| fields.contains_key(**field)) {
         Some(field) => Err(invalid(format!(
             "a native payload goes to the chat that it is sent in: leave out `{field}`"

@@ -109,3 +109,11 @@ async fn files_are_fetched_from_discord_alone_and_refreshed() {
     assert!(other.calls_of(Kind::Download).is_empty());
     rig.fake.assert_no_violations();
 }
+
+#[tokio::test]
+async fn a_message_meant_to_be_ephemeral_is_not_shown_to_everyone() {
+    let rig = Rig::start(bot()).await;
+    let private = Content::Native(json!({ "content": "your code is 5", "flags": 64 }));
+    rig.bot.send(&direct_chat(), private).await.unwrap_err();
+    assert!(rig.fake.calls_of(Kind::CreateMessage).is_empty());
+}

@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use botmesh_internal::concat;
 use botmesh_spi::Id;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,7 @@ macro_rules! key {
         impl $name {
             /// From the transport's name, the bot's account there, and the platform's own id.
             pub fn new(transport: &str, account: &str, id: &str) -> Self {
-                Self([transport, account, id].join("/").into())
+                Self(concat([transport, "/", account, "/", id]))
             }
 
             /// The transport's name, such as `telegram`.

@@ -4,6 +4,7 @@
 pub mod adapt;
 pub mod answers;
 pub mod clock;
+mod concat;
 pub mod cron;
 pub mod fold;
 pub mod markdown;
@@ -14,3 +15,5 @@ pub mod split;
 pub mod translate;
 pub mod triggers;
 pub mod turns;
+
+pub use concat::concat;

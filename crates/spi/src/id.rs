@@ -10,7 +10,8 @@ pub struct Id(SmolStr);
 
 impl Id {
     /// The empty id, for something that the platform did not name.
-    pub const EMPTY: Self = Self(SmolStr::new_static(""));
+    // Inline, as `memcmp` is slow on the dangling pointer that an empty `&str` has.
+    pub const EMPTY: Self = Self(SmolStr::new_inline(""));
 
     /// Formats a value, such as a number or `format_args!`. Short results do not allocate.
     pub fn of(value: impl fmt::Display) -> Self {

@@ -1,17 +1,19 @@
 //! How records are spelled in Redis.
 //!
-//! Records and indexes are sorted sets in which every score is zero, so members are ordered by their
-//! bytes. Scores and Lua's numbers are doubles, which cannot hold our integers.
+//! An owner's records are a hash, from a record's *place* to its *contents*. The rest are sorted sets
+//! in which every score is zero, so members are ordered by their bytes. Scores and Lua's numbers are
+//! doubles, which cannot hold our integers.
 //!
 //! ```text
-//! owner/<owner>   <kind>:<seq>:<name> NUL <version>:<due>:<body>
+//! owner/<owner>   <kind>:<seq>:<name>  →  <version>:<due>:<body>
+//! order/<owner>   <kind>:<seq>:<name>
 //! due             <kind>:<due>:<owner> NUL <seq>:<name> NUL <version>
 //! chats           <owner>
 //! ```
 //!
-//! What comes before a record's NUL is its *place*. `lua/write.lua` derives the two indexes.
+//! `lua/write.lua` derives the sorted sets.
 
-use std::fmt::{self, Display, Formatter, Write as _};
+use std::fmt::{self, Display};
 
 use botmesh_spi::{
     Id, Timestamp,
@@ -30,8 +32,9 @@ pub(crate) struct Names {
     pub(crate) layout: String,
     pub(crate) replicas: String,
     pub(crate) notices: String,
-    /// What every owner's key begins with.
+    /// What the keys of an owner's records, and of their order, begin with.
     pub(crate) owners: String,
+    pub(crate) orders: String,
     buckets: String,
 }
 
@@ -52,12 +55,9 @@ impl Names {
             // All the databases of a server share its channels.
             notices: format!("{prefix}/notices/{database}"),
             owners: format!("{prefix}/owner/"),
+            orders: format!("{prefix}/order/"),
             buckets: format!("{prefix}/bucket/"),
         })
-    }
-
-    pub(crate) fn owner(&self, owner: &str) -> impl Display {
-        fmt::from_fn(move |f| write!(f, "{}{}", self.owners, Text(owner)))
     }
 
     pub(crate) fn bucket(&self, name: &str) -> impl Display {
@@ -65,16 +65,24 @@ impl Names {
     }
 }
 
-/// Any text, without NUL and in the same order: bytes 0 and 1 become 1 1 and 1 2.
-pub(crate) struct Text<'a>(pub(crate) &'a str);
+/// What one of the functions below writes.
+pub(crate) fn spell(write: impl FnOnce(&mut String)) -> String {
+    let mut out = String::new();
+    write(&mut out);
+    out
+}
 
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.0.bytes().all(|byte| byte > 1) {
-            return f.write_str(self.0);
-        }
-        f.write_str(&self.0.replace('\x01', "\x01\x02").replace('\0', "\x01\x01"))
+/// Any text, without NUL and in the same order: bytes 0 and 1 become 1 1 and 1 2.
+fn text(out: &mut String, text: &str) {
+    match text.bytes().all(|byte| byte > 1) {
+        true => out.push_str(text),
+        false => out.push_str(&text.replace('\x01', "\x01\x02").replace('\0', "\x01\x01")),
     }
+}
+
+pub(crate) fn owned(out: &mut String, prefix: &str, owner: &str) {
+    out.push_str(prefix);
+    text(out, owner);
 }
 
 pub(crate) fn read_text(text: &str) -> Id {
@@ -85,13 +93,9 @@ pub(crate) fn read_text(text: &str) -> Id {
 }
 
 /// A number that sorts as text, as a letter gives its length: `a9`, `b10`.
-struct Number(u64);
-
-impl Display for Number {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_char(char::from(b'a' + self.0.checked_ilog10().unwrap_or(0) as u8))?;
-        write!(f, "{}", self.0)
-    }
+fn number(out: &mut String, number: u64) {
+    out.push(char::from(b'a' + number.checked_ilog10().unwrap_or(0) as u8));
+    out.push_str(itoa::Buffer::new().format(number));
 }
 
 fn read_number(text: &str) -> Option<u64> {
@@ -99,13 +103,12 @@ fn read_number(text: &str) -> Option<u64> {
 }
 
 /// A time that sorts as text. A negative one is `-` and its distance from the earliest.
-pub(crate) struct Time(pub(crate) Timestamp);
-
-impl Display for Time {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self.0.as_millis() {
-            millis @ 0.. => Number(millis.unsigned_abs()).fmt(f),
-            millis => write!(f, "-{}", Number(millis.abs_diff(i64::MIN))),
+pub(crate) fn time(out: &mut String, time: Timestamp) {
+    match time.as_millis() {
+        millis @ 0.. => number(out, millis.unsigned_abs()),
+        millis => {
+            out.push('-');
+            number(out, millis.abs_diff(i64::MIN));
         }
     }
 }
@@ -115,27 +118,41 @@ fn read_time(text: &str) -> Option<Timestamp> {
     origin.checked_add_unsigned(read_number(number)?).map(Timestamp::from_millis)
 }
 
-pub(crate) fn place(kind: Kind, seq: u64, name: &str) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{}:{}:{}", kind.name(), Number(seq), Text(name)))
+pub(crate) fn place(out: &mut String, kind: Kind, seq: u64, name: &str) {
+    out.extend([kind.name(), ":"]);
+    seq_and_name(out, seq, name);
 }
 
-/// What follows the NUL of a record.
-pub(crate) fn contents(record: &Record, json: &str) -> impl Display {
-    fmt::from_fn(move |f| match record.due {
-        Some(due) => write!(f, "{}:{}:{json}", record.version, Time(due)),
-        None => write!(f, "{}::{json}", record.version),
-    })
+fn seq_and_name(out: &mut String, seq: u64, name: &str) {
+    number(out, seq);
+    out.push(':');
+    text(out, name);
+}
+
+pub(crate) fn contents(out: &mut String, record: &Record, json: &str) {
+    out.extend([itoa::Buffer::new().format(record.version), ":"]);
+    record.due.into_iter().for_each(|due| time(out, due));
+    out.extend([":", json]);
 }
 
 /// An entry of the due index, up to its last NUL.
-pub(crate) fn due_place(kind: Kind, Due { at, key, .. }: &Due) -> String {
-    let (owner, seq, name) = (Text(&key.owner), Number(key.seq), Text(&key.name));
-    format!("{}:{}:{owner}\0{seq}:{name}", kind.name(), Time(*at))
+pub(crate) fn due_place(out: &mut String, kind: Kind, Due { at, key, .. }: &Due) {
+    out.extend([kind.name(), ":"]);
+    time(out, *at);
+    owned(out, ":", &key.owner);
+    out.push('\0');
+    seq_and_name(out, key.seq, &key.name);
 }
 
-pub(crate) fn read_record(owner: &Id, kind: Kind, member: &str) -> Result<Record, StoreError> {
+/// Reads `<place> NUL <contents>`.
+pub(crate) fn read_record(owner: &Id, kind: Kind, found: &str) -> Result<Record, StoreError> {
+    let read = found.split_once(':').and_then(|(_, rest)| read_key(owner.clone(), kind, rest));
+    let (key, contents) = read.ok_or_else(unreadable)?;
+    read_contents(key, contents)
+}
+
+pub(crate) fn read_contents(key: Key, contents: &str) -> Result<Record, StoreError> {
     let read = || {
-        let (key, contents) = read_key(owner.clone(), kind, member.split_once(':')?.1)?;
         let (version, rest) = contents.split_once(':')?;
         let (due, json) = rest.split_once(':')?;
         let due = if due.is_empty() { None } else { Some(read_time(due)?) };
@@ -161,6 +178,6 @@ fn read_key(owner: Id, kind: Kind, text: &str) -> Option<(Key, &str)> {
     Some((Key { owner, kind, seq: read_number(seq)?, name: read_text(name) }, rest))
 }
 
-fn unreadable() -> StoreError {
+pub(crate) fn unreadable() -> StoreError {
     StoreError::new("Redis holds something under this bot's prefix that botmesh did not write")
 }

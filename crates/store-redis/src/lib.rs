@@ -9,7 +9,8 @@
 //!
 //! | Key | Holds |
 //! |---|---|
-//! | `owner/<owner>` | All the records of one chat, user or account, as a sorted set |
+//! | `owner/<owner>` | All the records of one chat, user or account, as a hash |
+//! | `order/<owner>` | Their order |
 //! | `due` | The records that have a due time, by kind and time |
 //! | `chats` | The owners that are chats |
 //! | `layout` | The version of this layout |

@@ -19,7 +19,8 @@ macro_rules! script {
 pub(crate) static WRITE: LazyLock<Script> = script!("write.lua", "no-cluster");
 /// For a batch that only deletes, which is how a full server gets room.
 pub(crate) static DELETE: LazyLock<Script> = script!("write.lua", "no-cluster,allow-oom");
-/// Not flagged `no-writes`, so that a primary that has been demoted gives no stale records.
+/// These two are not flagged `no-writes`, so that a primary that has been demoted gives no stale records.
+pub(crate) static GET: LazyLock<Script> = script!("get.lua", "no-cluster,allow-oom");
 pub(crate) static READ: LazyLock<Script> = script!("read.lua", "no-cluster,allow-oom");
 pub(crate) static LAYOUT: LazyLock<Script> = script!("layout.lua", "no-cluster,allow-oom");
 pub(crate) static LEASE: LazyLock<Script> = script!("lease.lua", "no-cluster,allow-oom");
@@ -37,7 +38,7 @@ impl Script {
 
     /// The start of a call. This many keys have to follow, and then the arguments.
     pub(crate) fn call(&self, keys: usize) -> Cmd {
-        let mut command = Cmd::with_capacity(8 + 3 * keys, 128 * (keys + 1));
+        let mut command = Cmd::with_capacity(8 + 6 * keys, 512 * (keys + 1));
         command.arg("EVALSHA").arg(&self.hash).arg(keys);
         command
     }

@@ -53,6 +53,15 @@ pub(crate) fn spawn(db: impl Database) -> Queue<Job> {
 async fn run(mut db: impl Database, mut queue: mpsc::UnboundedReceiver<Job>) {
     let mut jobs = Vec::new();
     while queue.recv_many(&mut jobs, ROUND).await > 0 {
+        // Whatever is ready to run goes first, for as long as that brings more to share the commit.
+        while jobs.len() < knob("GATHER", 0) {
+            tokio::task::yield_now().await;
+            let before = jobs.len();
+            jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(ROUND));
+            if jobs.len() == before {
+                break;
+            }
+        }
         let (mut gets, mut scans, mut writes) = (Vec::new(), Vec::new(), Vec::new());
         for job in jobs.drain(..) {
             match job {

@@ -114,9 +114,11 @@ impl Bot {
     /// The next `limit` parts that wait to go out in a chat. Each joins the
     /// [transcript](Self::transcript) once it is sent or given up on.
     pub async fn queued(&self, chat: &ChatKey, limit: usize) -> Result<Vec<Arc<Outbound>>, Error> {
-        let (ChatKey(owner), _) = read::head(&*self.0.store, chat).await?;
-        let records = self.0.store.scan(&Scan::new(&owner, Kind::Outbox, limit)).await?;
-        records.into_iter().map(|record| Ok(record.body.read::<Queued>()?.outbound)).collect()
+        let (ChatKey(owner), head) = read::head(&*self.0.store, chat).await?;
+        let carried = head.and_then(|head| head.pocket.record(&owner, Kind::Outbox));
+        let rows = self.0.store.scan(&Scan::new(&owner, Kind::Outbox, limit)).await?;
+        let records = carried.into_iter().chain(rows).take(limit);
+        records.map(|record| Ok(record.body.read::<Queued>()?.outbound)).collect()
     }
 
     /// Fetches a file that came in a chat, up to

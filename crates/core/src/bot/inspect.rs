@@ -59,7 +59,11 @@ impl Bot {
 
         // Their own comes before one that is for whoever is in the chat.
         let keys = [user.id(), ""].map(|whose| Key::named(&chat.0, Kind::Conversation, whose));
-        let paused = store.get(&keys).await?.into_iter().flatten().next();
+        let carried = head.as_ref().and_then(|it| it.pocket.record(&chat.0, Kind::Conversation));
+        let rows = store.get(&keys).await?.into_iter().zip(&keys);
+        let mut found =
+            rows.filter_map(|(row, key)| row.or(carried.clone().filter(|it| it.key == *key)));
+        let paused = found.next();
         let paused = paused.map(|record| record.body.read::<Arc<Paused>>()).transpose()?;
         let mut jobs = Vec::new();
         for record in read::all(store, &chat.0, Kind::Job).await? {

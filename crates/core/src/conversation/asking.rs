@@ -1,6 +1,8 @@
 //! Puts a question, and judges the turns that come in answer. Flows and hand-written conversations
 //! both ask through here.
 
+use std::pin::pin;
+
 use botmesh_internal::{
     adapt::adapt,
     answers,
@@ -57,14 +59,14 @@ impl<S: Send + Sync + 'static> Conversation<S> {
 
     async fn pose(&self, key: &str, ask: &Ask<S>) -> Asking {
         let (run, attempt) = (&self.run, &self.run.view.attempt);
-        let mut prompt = match self.prompt(ask) {
-            Ok(prompt) => prompt,
-            Err(problem) => {
-                run.exit(Exit::failed(format!("the question {key:?}: {problem}"))).await
-            }
-        };
-        prompt.asks = Some(run.participant.clone());
-        let delivery = run.send(&format!("ask:{key}"), prompt).await;
+        let asks = Some(run.participant.clone());
+        let delivery =
+            match self.prompt(ask).map(|it| run.send(["ask:", key], Draft { asks, ..it })) {
+                Ok(send) => send.await,
+                Err(problem) => {
+                    run.exit(Exit::failed(format!("the question {key:?}: {problem}"))).await
+                }
+            };
         let timeout = ask.patience.timeout.or(run.program.timeout);
         Asking {
             timeout: timeout.unwrap_or(attempt.engine.settings().question_timeout),
@@ -140,17 +142,17 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         }
 
         let seen_from = asking.asked.map_or(u64::MAX, |asked| asked.after_seq + 1);
-        let judge = self.judge(ask, &choices, tapped, seen_from);
-        let verdict = run.operate(async {
+        let judge = || self.judge(ask, &choices, tapped, seen_from);
+        let verdict = pin!(async {
             if ask.validators.is_empty() {
-                return judge.await;
+                return judge().await;
             }
             // A validator may say something else after a crash.
-            let verdict = async { Ok(encode(key, &judge.await?).map_err(Failure::from)?) };
-            let verdict = attempt.noted(&run.view.scope, key, verdict).await?;
+            let verdict = async { Ok(encode(key, &judge().await?).map_err(Failure::from)?) };
+            let verdict = Box::pin(attempt.noted(&run.view.scope, key, verdict)).await?;
             Ok(decode(key, &verdict).map_err(Failure::from)?)
         });
-        let complaint = match verdict.await {
+        let complaint = match run.operate(verdict).await {
             Ok(answer) => return Ok(answer),
             Err(complaint) => complaint,
         };
@@ -162,7 +164,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         {
             return Err(NoAnswer::TooManyAttempts);
         }
-        run.send("complaint", complaint.into()).await;
+        Box::pin(run.send(["complaint", ""], complaint.into())).await;
         asking.asked.iter_mut().for_each(|asked| asked.at = attempt.engine.now());
         self.wait(key, asking).await
     }

@@ -1,6 +1,6 @@
 //! What a conversation's function is given.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, pin::pin, sync::Arc};
 
 use botmesh_internal::records::{Json, Start, StepKind, Wait};
 use botmesh_spi::{Id, Timestamp};
@@ -222,7 +222,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         work: impl Future<Output = Result<Outcome<Json>, Halt>>,
     ) -> Outcome<T> {
         let live = |_| async {
-            let result = self.run.operate(work).await.map_err(|failure| failure.to_string());
+            let result = self.run.operate(pin!(work)).await.map_err(|failure| failure.to_string());
             self.encode(key, &result).await
         };
         let result: Result<T, String> =
@@ -233,7 +233,8 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     pub(super) async fn read(&self, key: &str, value: impl Future<Output: Serialize>) -> Json {
         let view = &self.run.view;
         let read = async { Ok(encode(key, &value.await).map_err(Failure::from)?) };
-        let live = |_| self.run.operate(view.attempt.noted(&view.scope, key, read));
+        let live =
+            |_| async { self.run.operate(pin!(view.attempt.noted(&view.scope, key, read))).await };
         self.run.step(StepKind::Read, key, live).await
     }
 
@@ -243,7 +244,12 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         value: &T,
     ) -> impl Future<Output = Json> + use<'_, S, T> {
         let encoded = encode(key, value).map_err(Failure::from);
-        self.run.operate(async { Ok(encoded?) })
+        async {
+            match encoded {
+                Ok(json) => json,
+                Err(failure) => self.run.exit(Exit::failed(failure)).await,
+            }
+        }
     }
 
     /// A recorded value that no longer reads as its type was left by other code.

@@ -3,7 +3,7 @@
 use std::{
     future::{pending, poll_fn},
     panic::AssertUnwindSafe,
-    pin::pin,
+    pin::{Pin, pin},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -12,11 +12,12 @@ use std::{
 };
 
 use botmesh_internal::{
+    concat,
     records::{Json, Paused, Start, Step, StepKind, Wait},
     replay::{MAX_STEPS, Recall, Replay},
 };
 use botmesh_spi::Id;
-use futures_util::FutureExt as _;
+use futures_util::{FutureExt as _, TryFutureExt as _};
 use parking_lot::Mutex;
 
 use super::{ConversationEnding, Program};
@@ -89,8 +90,7 @@ impl Run {
         participant: Id,
         user: Id,
     ) -> Self {
-        let view =
-            View { scope: Id::of(format_args!("conversation {}", program.name)), ..view.clone() };
+        let view = View { scope: program.scope.clone(), ..view.clone() };
         let state = Mutex::new(State {
             data,
             replay: Replay::default(),
@@ -187,9 +187,11 @@ impl Run {
     }
 
     /// Waits for something that the conversation may wait for.
-    pub(super) async fn operate<T>(&self, operation: impl Future<Output = Result<T, Halt>>) -> T {
+    pub(super) async fn operate<T>(
+        &self,
+        mut operation: Pin<&mut impl Future<Output = Result<T, Halt>>>,
+    ) -> T {
         self.state.lock().is_busy = true;
-        let mut operation = pin!(operation);
         let result = poll_fn(|_tripwire| {
             let waker = self.state.lock().waker.clone();
             operation.as_mut().poll(&mut Context::from_waker(&waker))
@@ -206,20 +208,28 @@ impl Run {
     /// could go on from it would take a path that its replay would not.
     ///
     /// A resumed turn knows the send by its name, which a deploy that moves other steps leaves alone.
-    pub(super) async fn send(&self, name: &str, draft: Draft) -> Delivery {
+    pub(super) fn send(
+        &self,
+        [sort, key]: [&str; 2],
+        draft: Draft,
+    ) -> impl Future<Output = Delivery> + use<'_> {
         let View { attempt, scope, .. } = &self.view;
-        let name = Id::of(format_args!("{scope}/{name}"));
-        let send = async {
-            attempt.count_jump()?;
-            Ok::<_, Failure>(attempt.send_next(name, draft).await?)
-        };
-        self.operate(async { Ok(send.await?) }).await
+        let name = || concat([scope, "/", sort, key]);
+        let send = attempt.count_jump().map(|()| attempt.send_next(name(), draft));
+        async move {
+            match send {
+                Ok(send) => {
+                    self.operate(pin!(send.map_err(|error| Halt::Failed(error.into())))).await
+                }
+                Err(error) => self.exit(Exit::failed(error)).await,
+            }
+        }
     }
 
     /// Sends something that has no key of its own, and is known by the step before it.
-    pub(super) async fn say(&self, draft: Draft) {
-        let name = format!("after:{}", self.state.lock().replay.last_key());
-        self.send(&name, draft).await;
+    pub(super) fn say(&self, draft: Draft) -> impl Future<Output = Delivery> {
+        let before = Id::from(self.state.lock().replay.last_key());
+        self.send(["after:", &before], draft)
     }
 
     /// The next step of this name. It is the recorded one, or else what `live` gives when told

@@ -97,6 +97,10 @@ impl<S: Send + Sync + 'static> Patience<S> {
         self.handle(|ctx| async move { as_notice(ctx.reply(draft).await) });
     }
 
+    pub(super) fn is_set(&self) -> bool {
+        self.timeout.is_some() || self.handler.is_some()
+    }
+
     /// Takes from `outer` what it does not say itself.
     pub(super) fn or(&self, outer: &Self) -> Self {
         Self {
@@ -216,7 +220,17 @@ impl<S: Send + Sync + 'static> Script<S> {
             (patience.timeout, patience.handler(state), state.clone());
         let code = callback(move |this_run| run(Conversation::new(this_run, state)));
         (
-            Arc::new(Program { name, code, timeout, on_timeout, go_tos, phrases, line, mistake }),
+            Arc::new(Program {
+                scope: Id::of(format_args!("conversation {name}")),
+                name,
+                code,
+                timeout,
+                on_timeout,
+                go_tos,
+                phrases,
+                line,
+                mistake,
+            }),
             entrances,
         )
     }
@@ -231,6 +245,8 @@ impl<S, Body> fmt::Debug for Script<S, Body> {
 /// A conversation as the engine runs it.
 pub(crate) struct Program {
     pub(crate) name: Id,
+    /// What its effects are counted under.
+    pub(super) scope: Id,
     pub(super) code: Callback<Arc<Run>>,
     pub(super) timeout: Option<Duration>,
     pub(super) on_timeout: Option<Callback<View>>,

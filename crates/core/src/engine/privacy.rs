@@ -105,13 +105,14 @@ impl Subject {
         trail.turns.extend(unfinished.map(|turn| turn.number));
         let mut records = Vec::new();
         for kind in OF_A_CHAT {
-            read::each(store, &chat.0, kind, |record| {
+            let mut visit = |record| {
                 if is_direct || self.owns(&record, &mut trail)? {
                     records.push(record);
                 }
                 Ok(())
-            })
-            .await?;
+            };
+            head.pocket.record(&chat.0, kind).map_or(Ok(()), &mut visit)?;
+            read::each(store, &chat.0, kind, visit).await?;
         }
         let is_theirs = |work: &DeadWork| match work {
             DeadWork::Turn(turn) => self.is(&turn.sender),

@@ -24,6 +24,13 @@ pub(crate) enum Page {
 }
 
 impl Page {
+    fn has(self, seq: u64) -> bool {
+        match self {
+            Self::Before(end) => end.is_none_or(|end| seq < end),
+            Self::After(start) => seq > start,
+        }
+    }
+
     fn scan(self, owner: &Id, kind: Kind, limit: usize) -> Scan {
         match self {
             Self::Before(seq) => read::below(owner, kind, seq, limit),
@@ -43,14 +50,16 @@ pub(crate) async fn page(
     limit: usize,
 ) -> Result<Vec<Entry>, StoreError> {
     let (ChatKey(owner), head) = read::head(store, chat).await?;
-    let Head { last_seq, delivered_through, read_through, .. } = head.unwrap_or_default();
+    let Head { last_seq, pocket, delivered_through, read_through, .. } = head.unwrap_or_default();
     let page = match page {
         Page::After(seq) if seq >= last_seq => return Ok(Vec::new()),
         Page::After(_) => page,
         Page::Before(seq) => Page::Before(Some(seq.unwrap_or(u64::MAX).min(last_seq + 1))),
     };
     let mut rows = BTreeMap::new();
-    for Record { key, body, .. } in store.scan(&page.scan(&owner, Kind::Inbox, limit)).await? {
+    let carried = pocket.record(&owner, Kind::Inbox).filter(|it| page.has(it.key.seq));
+    let unread = store.scan(&page.scan(&owner, Kind::Inbox, limit)).await?;
+    for Record { key, body, .. } in carried.into_iter().chain(unread) {
         let Waiting { inbound, arrived, .. } = body.read()?;
         rows.insert(key.seq, Entry::new(key.seq, arrived, Status::Unread, Said::User(inbound)));
     }

@@ -50,6 +50,8 @@ async fn serve<Fut: Future<Output = Response> + Send + 'static>(
 ) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    // Answers are small, and the kernel takes one buffer more quickly than a list of them.
+    http.writev(false);
     let mut connections = JoinSet::new();
     loop {
         // This one rides out errors, such as running out of file descriptors.

@@ -32,6 +32,7 @@ mod privacy;
 mod profiles;
 mod readiness;
 mod receipts;
+mod reloading;
 mod replicas;
 mod reply_windows;
 mod retention;

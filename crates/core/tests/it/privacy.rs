@@ -130,9 +130,13 @@ async fn erasing_leaves_nothing_of_a_user_and_all_of_the_others() {
     }
     test.bot().handoff(&direct.chat(), "").await.unwrap();
     test.transport().answer_next(failure(ErrorClass::SlowDown(time("10m"))));
-    test.bot().send(&direct.chat(), "queued").await.unwrap();
-    direct.say("unread").await;
-    member.say("unread").await;
+    // The first of each is carried in its chat's head, and the second has a row.
+    for _ in 0..2 {
+        test.bot().send(&direct.chat(), "queued").await.unwrap();
+    }
+    for peer in [&direct, &member, &direct, &member] {
+        peer.say("unread").await;
+    }
     let kinds: BTreeSet<_> = ledger.find("zelda").await.into_iter().map(|(kind, _)| kind).collect();
     // All but broadcasts, the access lists and settings.
     assert_eq!(kinds.len(), 17, "{kinds:?}");

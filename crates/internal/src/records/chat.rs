@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use botmesh_spi::{ChatKind, Id, Inbound, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Asked, Menu, Sealed, Tries, is_default};
+use super::{Asked, Menu, Pocket, Sealed, Tries, is_default};
 
 /// A chat. Every change to it, its inbox or its outbox rewrites this record at the next version.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,13 +39,16 @@ pub struct Head {
     pub holder: Option<u64>,
     /// The last sequence number given out.
     pub last_seq: u64,
-    /// Whether it has inbox records.
+    /// The records that it carries.
+    #[serde(skip_serializing_if = "Pocket::is_empty")]
+    pub pocket: Pocket,
+    /// Whether it has other inbox records.
     #[serde(skip_serializing_if = "is_default")]
     pub has_unread: bool,
-    /// Whether it has outbox records.
+    /// Whether it has other outbox records.
     #[serde(skip_serializing_if = "is_default")]
     pub has_queued: bool,
-    /// Whether it has conversation records.
+    /// Whether it has other conversation records.
     #[serde(skip_serializing_if = "is_default")]
     pub has_conversations: bool,
     /// Kept here, so that a retry does not rewrite a part with a large file in it.
@@ -96,6 +99,13 @@ pub struct Head {
     /// Names the last write of a turn or a delivery, so that one whose answer was lost can be
     /// found.
     pub stamp: u64,
+}
+
+impl Head {
+    /// Whether any of its unread messages, queued sends or conversations are not in its pocket.
+    pub fn has_rows(&self) -> bool {
+        self.has_unread || self.has_queued || self.has_conversations
+    }
 }
 
 /// A turn that may be what keeps killing the process.

@@ -7,6 +7,7 @@
 mod chat;
 mod conversation;
 mod job;
+mod pocket;
 mod send;
 mod turn;
 
@@ -16,6 +17,7 @@ use botmesh_spi::{Id, Sender, Timestamp};
 pub use chat::{Handoff, Head, Idle, Suspect, Waiting};
 pub use conversation::{Asked, Asking, Paused, Start, Step, StepKind, Wait};
 pub use job::{Audience, Broadcast, Job, Repeat, Tally};
+pub use pocket::{Pocket, Pocketable};
 pub use send::{Argument, Choice, Menu, Queued, Tries, Wording};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -40,7 +42,9 @@ pub fn stable_hash(parts: &[&[u8]]) -> u128 {
 
 /// 88 bits of a hash or a random number, as 22 hex digits, which an [`Id`] holds without allocating.
 pub fn short_id(bits: u128) -> Id {
-    Id::of(format_args!("{:022x}", bits >> 40))
+    let digits: [u8; 22] =
+        std::array::from_fn(|place| b"0123456789abcdef"[(bits >> (124 - 4 * place)) as usize & 15]);
+    str::from_utf8(&digits).unwrap_or_default().into()
 }
 
 /// A user.

@@ -32,7 +32,9 @@ impl Batch {
 
     fn change(&mut self, change: Change) -> &mut Self {
         // Room for the usual batch in one go.
-        self.changes.reserve_exact(if self.changes.is_empty() { 6 } else { 0 });
+        if self.changes.capacity() == 0 {
+            self.changes = Vec::with_capacity(4);
+        }
         self.changes.push(change);
         self
     }

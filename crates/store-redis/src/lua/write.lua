@@ -1,69 +1,108 @@
--- Applies a batch. Returns 0, or the number of the first condition that does not hold.
+-- Applies batches, one after another. Returns for each 0, the number of its first condition that
+-- does not hold, or -1 if its keys hold something else.
 --
--- KEYS: the due index, the list of chats, then the owner's key for each condition and each change.
--- ARGV: the length of what owners' keys begin with, the number of conditions, then two for each:
---   a condition: the place, and the version or '' for absent;
---   a change: the place, and the contents or '' to delete. No two are to the same record.
-local call, match, sub = redis.call, string.match, string.sub
+-- A batch names each of its records once, in parts that have one owner each.
+-- KEYS: the due index, the list of chats, then each part's records and their order.
+-- ARGV: the length of what the keys of records begin with, then for each batch:
+--   how many parts and conditions it has;
+--   for each part, how many records it names, their places, and for each of them its new contents,
+--   '-' to delete it or '' to leave it;
+--   for each condition, which of the batch's records it is on, and the version or '' for absent.
+local call, match, sub, unpack = redis.call, string.match, string.sub, unpack
 local KEYS, ARGV = KEYS, ARGV
-local due_index, chats = KEYS[1], KEYS[2]
-local owner_at, first_change = ARGV[1] + 1, ARGV[2] + 3
+local owner_at = ARGV[1] + 1
 
--- All the reading comes first, so that nothing has been written if it fails.
-local found, known = {}, {}
-for i = 3, #KEYS do
-  local key, place = KEYS[i], ARGV[2 * i - 3]
-  local id = key .. '\0' .. place
-  local member = known[id]
-  if member == nil then
-    member = call('ZRANGE', key, '[' .. place .. '\0', '(' .. place .. '\1', 'BYLEX')[1] or false
-    known[id] = member
-  end
-  if i < first_change and (member and match(member, '^%d+', #place + 2) or '') ~= ARGV[2 * i - 2] then
-    return i - 2
-  end
-  found[i] = member
-end
+-- Whether each entry is to be in its index. They are changed at the end, with two commands each.
+local due, chats = {}, {}
 
--- The entry in the due index for the contents that begin at `at` in `text`, if they have one.
-local function due_entry(key, place, text, at)
-  local version, due = match(text, '^(%d+):([^:]+):', at)
-  if due then
+local function set_due(owner, place, contents, is_in)
+  local version, time = match(contents, '^(%d+):([^:]+):')
+  if time then
     local kind, rest = match(place, '^(%l+:)(.*)')
-    return kind .. due .. ':' .. sub(key, owner_at) .. '\0' .. rest .. '\0' .. version
+    due[kind .. time .. ':' .. owner .. '\0' .. rest .. '\0' .. version] = is_in
   end
 end
 
-local added, count = {}, 0
-for i = first_change, #KEYS do
-  local key, place, contents, old = KEYS[i], ARGV[2 * i - 3], ARGV[2 * i - 2], found[i]
-  local is_put = contents ~= ''
+-- These serve every part, as a new table costs more than filling one.
+local found, put, added, removed = {}, {}, {}, {}
 
-  local was_due = old and due_entry(key, place, old, #place + 2)
-  local is_due = is_put and due_entry(key, place, contents, 1)
-  if was_due ~= is_due then
-    if was_due then call('ZREM', due_index, was_due) end
-    if is_due then call('ZADD', due_index, '0', is_due) end
+-- `at` is where the part's places begin, and `before` how many records the earlier parts name.
+local function change(key, at, count, before)
+  local records, order = KEYS[key], KEYS[key + 1]
+  local owner, puts, adds, removes, was_listed = sub(records, owner_at), 0, 0, 0, false
+  for i = 0, count - 1 do
+    local place, contents, old = ARGV[at + i], ARGV[at + count + i], found[before + i + 1]
+    if old and contents ~= '' then set_due(owner, place, old, false) end
+    if contents == '-' then
+      if old then
+        removes = removes + 1
+        removed[removes] = place
+        was_listed = was_listed or sub(place, 1, 5) == 'chat:'
+      end
+    elseif contents ~= '' then
+      set_due(owner, place, contents, true)
+      puts = puts + 2
+      put[puts - 1], put[puts] = place, contents
+      if not old then
+        adds = adds + 2
+        added[adds - 1], added[adds] = '0', place
+        if sub(place, 1, 5) == 'chat:' then chats[owner] = true end
+      end
+    end
   end
-
-  -- By range, as ZREM would copy the old body to the append-only file.
-  if old then call('ZREMRANGEBYLEX', key, '[' .. place .. '\0', '(' .. place .. '\1') end
-  if is_put then
-    added[count + 1], added[count + 2] = '0', place .. '\0' .. contents
-    count = count + 2
+  if puts > 0 then call('HSET', records, unpack(put, 1, puts)) end
+  if adds > 0 then call('ZADD', order, unpack(added, 1, adds)) end
+  if removes > 0 then
+    call('HDEL', records, unpack(removed, 1, removes))
+    call('ZREM', order, unpack(removed, 1, removes))
   end
-
-  -- An owner's puts share a command, well within the 8000 values that `unpack` can give.
-  local lists = is_put == not old and sub(place, 1, 5) == 'chat:'
-  if count > 0 and (lists or count >= 1000 or KEYS[i + 1] ~= key) then
-    call('ZADD', key, unpack(added, 1, count))
-    count = 0
-  end
-
-  if lists and is_put then
-    call('ZADD', chats, '0', sub(key, owner_at))
-  elseif lists and call('ZLEXCOUNT', key, '[chat:', '(chat;') == 0 then
-    call('ZREM', chats, sub(key, owner_at))
-  end
+  if was_listed then chats[owner] = call('ZLEXCOUNT', order, '[chat:', '(chat;') > 0 end
 end
-return 0
+
+local outcomes, starts, counts = {}, {}, {}
+local at, key = 2, 3
+while ARGV[at] do
+  local parts, conditions, outcome, named = ARGV[at] + 0, ARGV[at + 1] + 0, 0, 0
+  at = at + 2
+  for part = 1, parts do
+    local count = ARGV[at] + 0
+    local values = redis.pcall('HMGET', KEYS[key + 2 * part - 2], unpack(ARGV, at + 1, at + count))
+    if values.err then outcome = -1 end
+    for i = 1, count do found[named + i] = values[i] end
+    starts[part], counts[part], named, at = at + 1, count, named + count, at + 1 + 2 * count
+  end
+  for condition = 1, conditions do
+    local old = found[ARGV[at] + 0]
+    if outcome == 0 and (old and match(old, '^%d+') or '') ~= ARGV[at + 1] then outcome = condition end
+    at = at + 2
+  end
+  named = 0
+  for part = 1, parts do
+    if outcome == 0 then change(key, starts[part], counts[part], named) end
+    key, named = key + 2, named + counts[part]
+  end
+  outcomes[#outcomes + 1] = outcome
+end
+
+local function update(index, entries)
+  local adds, removes = 0, 0
+  local function flush()
+    if adds > 0 then call('ZADD', index, unpack(added, 1, adds)); adds = 0 end
+    if removes > 0 then call('ZREM', index, unpack(removed, 1, removes)); removes = 0 end
+  end
+  for entry, is_in in pairs(entries) do
+    if is_in then
+      adds = adds + 2
+      added[adds - 1], added[adds] = '0', entry
+    else
+      removes = removes + 1
+      removed[removes] = entry
+    end
+    -- `unpack` can give 8000 values.
+    if adds + removes >= 4000 then flush() end
+  end
+  flush()
+end
+update(KEYS[1], due)
+update(KEYS[2], chats)
+return outcomes

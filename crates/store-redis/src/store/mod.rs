@@ -1,8 +1,8 @@
 //! The store.
 
 mod read;
+mod share;
 mod write;
-mod writers;
 
 use std::{fmt, sync::Arc};
 
@@ -10,7 +10,8 @@ use botmesh_spi::{
     BoxFuture, Id,
     store::{Batch, Coordinator, Due, DueQuery, Key, Record, Scan, Store, StoreError, Written},
 };
-use writers::Writers;
+use read::Getter;
+use write::Writer;
 
 use crate::{
     ConnectError, RedisCoordinator, RedisOptions, endpoint::Endpoint, layout, link::Link,
@@ -38,7 +39,8 @@ use crate::{
 #[derive(Clone)]
 pub struct RedisStore {
     link: Arc<Link>,
-    writers: Arc<Writers>,
+    getter: Arc<Getter>,
+    writer: Arc<Writer>,
     coordinator: Arc<RedisCoordinator>,
 }
 
@@ -60,7 +62,8 @@ impl RedisStore {
             return Err(ConnectError::Newer);
         }
         let coordinator = Arc::new(RedisCoordinator::beside(link.clone()));
-        Ok(Self { writers: Arc::new(Writers::new(&link)), link, coordinator })
+        let (getter, writer) = (Getter::new(&link).into(), Writer::new(&link).into());
+        Ok(Self { link, getter, writer, coordinator })
     }
 }
 
@@ -77,7 +80,7 @@ impl Store for RedisStore {
         &'a self,
         keys: &'a [Key],
     ) -> BoxFuture<'a, Result<Vec<Option<Record>>, StoreError>> {
-        Box::pin(read::get(&self.link, keys))
+        Box::pin(self.getter.get(&self.link.endpoint.names, keys))
     }
 
     fn scan<'a>(&'a self, scan: &'a Scan) -> BoxFuture<'a, Result<Vec<Record>, StoreError>> {
@@ -97,7 +100,7 @@ impl Store for RedisStore {
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {
-        Box::pin(async { write::write(&self.writers.pick(), batch).await })
+        Box::pin(self.writer.write(&self.link.endpoint.names, batch))
     }
 }
 

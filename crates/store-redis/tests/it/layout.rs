@@ -28,18 +28,28 @@ async fn records_are_spelled_so_and_leave_nothing_behind() {
     records.iter().cloned().fold(&mut batch, Batch::put);
     assert_eq!(store.write(batch).await.unwrap(), Written::Applied);
 
-    let names = ["chats", "due", "layout", "owner/a\x01\x01", "owner/tg/1"];
+    let names = [
+        "chats",
+        "due",
+        "layout",
+        "order/a\x01\x01",
+        "order/tg/1",
+        "owner/a\x01\x01",
+        "owner/tg/1",
+    ];
     assert_eq!(keys(&server), names.map(|name| format!("botmesh/{name}")));
     let members = |key| ask::<Vec<String>>(&server, &["ZRANGE", key, "0", "0", "BYSCORE"]);
     assert_eq!(ask::<String>(&server, &["GET", "botmesh/layout"]), "1");
     assert_eq!(members("botmesh/chats"), ["tg/1"]);
+    assert_eq!(members("botmesh/order/tg/1"), ["chat:a0:", "message:b12:"]);
+    let fields = |key| ask::<Vec<String>>(&server, &["HGETALL", key]);
     assert_eq!(
-        members("botmesh/owner/tg/1"),
-        ["chat:a0:\x007:m1800000000000:7", "message:b12:\x000::0"]
+        fields("botmesh/owner/tg/1"),
+        ["chat:a0:", "7:m1800000000000:7", "message:b12:", "0::0"]
     );
     assert_eq!(
-        members("botmesh/owner/a\x01\x01"),
-        ["seen:a0:x:\x01\x02\x001:-s9223372036854775807:1"]
+        fields("botmesh/owner/a\x01\x01"),
+        ["seen:a0:x:\x01\x02", "1:-s9223372036854775807:1"]
     );
     assert_eq!(
         members("botmesh/due"),

@@ -30,15 +30,16 @@ async fn two_stores_that_race_lose_no_update() {
 }
 
 #[tokio::test]
-async fn connections_are_added_only_under_load() {
+async fn concurrent_writes_share_calls() {
     let (store, server) = store(&[]).await;
-    let connections = || ask::<String>(&server, &["CLIENT", "LIST"]).matches("resp=3").count();
-    for (writes, expected) in [(10, 1), (500, 8)] {
-        for written in join_all((0..writes).map(|n| put(&store, head("a"), n))).await {
-            assert_eq!(written.unwrap(), Written::Applied);
-        }
-        assert_eq!(connections(), expected);
+    assert_eq!(put(&store, head("a"), 0).await.unwrap(), Written::Applied);
+    ask::<()>(&server, &["CONFIG", "RESETSTAT"]);
+    for written in join_all((0..640).map(|n| put(&store, head("a"), n))).await {
+        assert_eq!(written.unwrap(), Written::Applied);
     }
+    let stats = ask::<String>(&server, &["INFO", "commandstats"]);
+    let calls = stats.split("cmdstat_evalsha:calls=").nth(1).unwrap().split(',').next().unwrap();
+    assert!(calls.parse::<u32>().unwrap() <= 20, "{calls} calls");
 }
 
 #[tokio::test]

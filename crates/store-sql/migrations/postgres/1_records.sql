@@ -1,4 +1,4 @@
--- Text cannot hold NUL, so in `owner` and `name` U+0000 is U+0001 U+0001, and U+0001 is U+0001 U+0002.
+-- Text cannot hold NUL, so in `owner` and `name` U+0000 to U+0002 are U+0002 and one of U+0002 to U+0004.
 -- An index cannot hold a very long key, so what does not fit is in `rest`, which is otherwise empty.
 CREATE TABLE botmesh_records (
     seq     bigint NOT NULL,
@@ -11,12 +11,15 @@ CREATE TABLE botmesh_records (
     rest    bytea  NOT NULL,
     digest  bytea  NOT NULL,             -- of `rest`
     body    text   NOT NULL,             -- JSON, but not always JSON that jsonb accepts
-    PRIMARY KEY (bot, kind, owner, seq, name, digest)
+    -- With the owner first, most comparisons end at one column, and a chat's keys share a page.
+    PRIMARY KEY (owner, kind, bot, seq, name, digest)
 -- Inboxes and outboxes churn at a rate that has nothing to do with how long the transcripts are.
 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 5000);
 
 CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
 WHERE due IS NOT NULL;
+
+CREATE INDEX botmesh_records_chats ON botmesh_records (bot, owner) WHERE kind = 'chat';
 
 -- The default compression takes seconds over a large upload, and other writes wait behind it.
 DO $$
@@ -33,26 +36,31 @@ AS $$ SELECT decode(encoded, 'base64') $$;
 CREATE FUNCTION botmesh_text(encoded text) RETURNS text LANGUAGE sql STABLE
 AS $$ SELECT convert_from(decode(encoded, 'base64'), 'UTF8') $$;
 
-CREATE FUNCTION botmesh_digest(rest bytea) RETURNS bytea LANGUAGE sql IMMUTABLE
-AS $$ SELECT CASE WHEN rest = '' THEN rest ELSE sha256(rest) END $$;
+-- Each text of a list ends in U+0001. Decoding them all at once costs far less than one by one.
+CREATE FUNCTION botmesh_texts(encoded text) RETURNS text[] LANGUAGE sql STABLE
+AS $$ SELECT string_to_array(botmesh_text(encoded), chr(1)) $$;
 
--- The planner puts this into each query that calls it.
+CREATE FUNCTION botmesh_slice(bytes bytea, start int, next int) RETURNS text LANGUAGE sql STABLE
+AS $$ SELECT convert_from(substr(bytes, start + 1, next - start), 'UTF8') $$;
+
+-- The planner puts this into each query that calls it. An empty `rest` is given as null.
 CREATE FUNCTION botmesh_find(_bot text, _kind text, _owner text, _seq bigint, _name text, _rest text)
 RETURNS TABLE (id tid, version bigint, due bigint, body text) LANGUAGE sql STABLE AS $$
     SELECT r.ctid, r.version, r.due, r.body FROM botmesh_records AS r
     WHERE (r.bot, r.kind, r.owner, r.seq, r.name, r.digest)
-        = (_bot, _kind, botmesh_text(_owner), _seq, botmesh_text(_name), botmesh_digest(botmesh_bytes(_rest)))
+        = (_bot, _kind, _owner, _seq, _name, coalesce(sha256(botmesh_bytes(_rest)), ''))
     -- This keeps it one probe of the index for each key, whatever the statistics say.
     LIMIT 1
 $$;
 
 CREATE FUNCTION botmesh_get(
-    _bot text, _kinds text[], _owners text[], _seqs bigint[], _names text[], _rests text[]
+    _bot text, _kinds text[], _owners text, _seqs bigint[], _names text, _rests text[]
 ) RETURNS TABLE (item bigint, version bigint, due bigint, body text) LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT k.n - 1, r.version, r.due, r.body
-    FROM unnest(_kinds, _owners, _seqs, _names, _rests) WITH ORDINALITY AS k (kind, owner, seq, name, rest, n),
+    FROM unnest(_kinds, botmesh_texts(_owners), _seqs, botmesh_texts(_names), _rests)
+            WITH ORDINALITY AS k (kind, owner, seq, name, rest, n),
         botmesh_find(_bot, k.kind, k.owner, k.seq, k.name, k.rest) AS r;
 END $$;
 
@@ -95,7 +103,7 @@ BEGIN
     ORDER BY r.due, r.owner, r.seq, r.name, r.rest LIMIT _limit;
 END $$;
 
--- The keys of one kind, across owners, above the key given.
+-- The keys of the chats, above the key given.
 CREATE FUNCTION botmesh_keys(
     _bot text, _kind text, _owner text, _seq bigint, _name text, _rest text, _limit bigint
 ) RETURNS TABLE (owner text, seq bigint, name text, rest bytea) LANGUAGE plpgsql STABLE AS $$
@@ -103,7 +111,7 @@ BEGIN
     _owner := botmesh_text(_owner);
     _name := botmesh_text(_name);
     RETURN QUERY SELECT r.owner, r.seq, r.name, r.rest FROM botmesh_records AS r
-    WHERE (r.bot, r.kind) = (_bot, _kind) AND r.owner >= _owner
+    WHERE r.bot = _bot AND r.kind = 'chat' AND r.owner >= _owner
         AND (r.owner, r.seq, r.name, r.rest) > (_owner, _seq, _name, botmesh_bytes(_rest))
     ORDER BY r.owner, r.seq, r.name, r.rest LIMIT _limit;
 END $$;
@@ -119,47 +127,52 @@ BEGIN
     FROM unnest(_locks, _exclusive) AS l (id, exclusive);
 END $$;
 
--- Applies batches that do not depend on each other, under the locks of `botmesh_lock`. The `if_`
--- arrays are their conditions and the `to_` arrays their changes, where no version is a delete. It
--- returns the batches that were rejected, each with its first condition that did not hold.
+-- Applies batches that do not depend on each other, under the locks of `botmesh_lock`. It is given
+-- each key once, and the rest names a key by its place in that list. The `if_` arrays are the
+-- conditions. The `to_` arrays are the change to each key, where no batch is no change and no version
+-- a delete. It returns the batches that were rejected, each with its first condition that did not hold.
 CREATE FUNCTION botmesh_apply(
-    _bot text,
-    if_kinds text[], if_owners text[], if_seqs bigint[], if_names text[], if_rests text[],
-    if_batches bigint[], if_numbers bigint[], if_versions bigint[],
-    to_kinds text[], to_owners text[], to_seqs bigint[], to_names text[], to_rests text[],
-    to_batches bigint[], to_versions bigint[], to_dues bigint[], to_bodies text[]
+    _bot text, _kinds text[], _owners text, _seqs bigint[], _names text, _rests text[],
+    if_keys int[], if_batches int[], if_numbers int[], if_versions bigint[],
+    to_batches int[], to_versions bigint[], to_dues bigint[], to_starts int[], to_bodies text
 ) RETURNS TABLE (rejected bigint, condition bigint) LANGUAGE plpgsql AS $$
 DECLARE
-    skipped bigint[] := '{}';
+    owners text[] := botmesh_texts(_owners);
+    names text[] := botmesh_texts(_names);
+    bodies bytea := botmesh_bytes(to_bodies);
+    keys int := cardinality(_kinds);
+    ids tid[];
+    versions bigint[];
+    skipped int[] := '{}';
 BEGIN
+    -- This can only be a nested loop, which keeps the order of the keys.
+    SELECT array_agg(r.id), array_agg(r.version) INTO ids, versions
+    FROM generate_series(1, keys) AS k
+    LEFT JOIN botmesh_find(_bot, _kinds[k], owners[k], _seqs[k], names[k], _rests[k]) AS r ON true;
+
     FOR rejected, condition IN
-        SELECT DISTINCT ON (c.batch) c.batch, c.number
-        FROM unnest(if_kinds, if_owners, if_seqs, if_names, if_rests, if_batches, if_numbers, if_versions)
-            AS c (kind, owner, seq, name, rest, batch, number, version)
-        LEFT JOIN botmesh_find(_bot, c.kind, c.owner, c.seq, c.name, c.rest) AS r ON true
-        WHERE r.version IS DISTINCT FROM c.version
-        ORDER BY c.batch, c.number
+        SELECT if_batches[c], min(if_numbers[c]) FROM generate_subscripts(if_keys, 1) AS c
+        WHERE versions[if_keys[c]] IS DISTINCT FROM if_versions[c] GROUP BY 1
     LOOP
-        skipped := skipped || rejected;
+        skipped := skipped || rejected::int;
         RETURN NEXT;
     END LOOP;
 
-    DELETE FROM botmesh_records WHERE ctid = ANY (ARRAY(
-        SELECT r.id
-        FROM unnest(to_kinds, to_owners, to_seqs, to_names, to_rests, to_batches, to_versions)
-            AS c (kind, owner, seq, name, rest, batch, version),
-            botmesh_find(_bot, c.kind, c.owner, c.seq, c.name, c.rest) AS r
-        WHERE c.version IS NULL AND c.batch <> ALL (skipped)
-    ));
-
+    WITH changed AS MATERIALIZED (
+        SELECT k, ids[k] AS id, to_versions[k] AS version FROM generate_series(1, keys) AS k
+        WHERE to_batches[k] IS NOT NULL AND to_batches[k] <> ALL (skipped)
+    ), deleted AS (
+        DELETE FROM botmesh_records WHERE ctid = ANY (ARRAY(SELECT id FROM changed WHERE version IS NULL))
+    ), updated AS (
+        UPDATE botmesh_records AS r
+        SET version = c.version, due = to_dues[k], body = botmesh_slice(bodies, to_starts[k], to_starts[k + 1])
+        FROM changed AS c WHERE r.ctid = c.id AND c.id IS NOT NULL AND c.version IS NOT NULL
+    )
     INSERT INTO botmesh_records (bot, kind, owner, seq, name, rest, digest, version, due, body)
-    SELECT _bot, c.kind, botmesh_text(c.owner), c.seq, botmesh_text(c.name), botmesh_bytes(c.rest),
-        botmesh_digest(botmesh_bytes(c.rest)), c.version, c.due, botmesh_text(c.body)
-    FROM unnest(to_kinds, to_owners, to_seqs, to_names, to_rests, to_batches, to_versions, to_dues, to_bodies)
-        AS c (kind, owner, seq, name, rest, batch, version, due, body)
-    WHERE c.version IS NOT NULL AND c.batch <> ALL (skipped)
-    ON CONFLICT (bot, kind, owner, seq, name, digest)
-    DO UPDATE SET version = excluded.version, due = excluded.due, body = excluded.body;
+    SELECT _bot, _kinds[k], owners[k], _seqs[k], names[k], coalesce(botmesh_bytes(_rests[k]), ''),
+        coalesce(sha256(botmesh_bytes(_rests[k])), ''), version, to_dues[k],
+        botmesh_slice(bodies, to_starts[k], to_starts[k + 1])
+    FROM changed WHERE id IS NULL AND version IS NOT NULL;
 END $$;
 
 -- Each is planned once for a session, perhaps while the table is empty, and the plan has to suit
@@ -172,7 +185,7 @@ BEGIN
         EXECUTE format(
             'ALTER FUNCTION %I SET plan_cache_mode = force_generic_plan SET jit = off '
             'SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off '
-            'SET enable_incremental_sort = on',
+            'SET enable_hashjoin = off SET enable_mergejoin = off SET enable_incremental_sort = on',
             name
         );
     END LOOP;

@@ -40,8 +40,14 @@ SELECT
         'unread'
     ) AS status,
     doc AS body
-FROM botmesh_records AS entry, botmesh_json(entry.body) AS doc
-WHERE kind IN ('inbox', 'message');
+FROM (
+    SELECT bot, owner, seq, doc FROM botmesh_records, botmesh_json(body) AS doc WHERE kind IN ('inbox', 'message')
+    UNION ALL
+    -- A chat's head may carry one unread message.
+    SELECT bot, owner, (unread ->> 0)::bigint, unread -> 1
+    FROM botmesh_records, jsonb_extract_path(botmesh_json(body), 'pocket', 'unread') AS unread
+    WHERE kind = 'chat' AND unread IS NOT NULL
+) AS entry;
 
 CREATE VIEW botmesh_turns AS
 SELECT

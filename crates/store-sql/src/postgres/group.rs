@@ -1,15 +1,13 @@
 //! Group commit: many batches become one script, which locks, checks and applies.
 
-use std::collections::BTreeMap;
-
-use botmesh_spi::store::Key;
+use botmesh_spi::store::{Condition, Key};
 use foldhash::HashMap;
 
 use super::{
     locks::Locks,
     script::{Script, Word},
 };
-use crate::encoded::Encoded;
+use crate::encoded::{Encoded, Row};
 
 /// The most batches in a group. The answer is sent before the commit, so it has to be small enough
 /// for the socket of a replica that has stopped reading.
@@ -42,30 +40,50 @@ pub(super) fn script(bot: &str, batches: &[Encoded]) -> Script {
     let (mut script, mut locks) = (Script::default(), Locks::new(bot));
     batches.iter().for_each(|batch| locks.add(batch));
     locks.take(&mut script);
-    for wave in waves(batches) {
-        // The last change to a key wins, and the order is roughly that of the index.
-        let (mut conditions, mut changes) = (Vec::new(), BTreeMap::new());
-        for index in wave {
-            let (batch, index) = (&batches[index], index as i64);
-            conditions
-                .extend(batch.conditions.iter().zip(0..).map(|(it, n)| (it, index, n as i64)));
-            changes.extend(batch.changes.iter().map(|(key, row)| (key, (index, row.as_ref()))));
-        }
-        let rows = || changes.values().map(|(_, row)| row);
-        script
-            .call("botmesh_apply")
-            .value(Word(bot))
-            .places(conditions.iter().map(|(it, ..)| &it.key))
-            .array(conditions.iter().map(|(_, batch, _)| *batch))
-            .array(conditions.iter().map(|(.., number)| *number))
-            .array(conditions.iter().map(|(it, ..)| it.version.map(|it| it as i64)))
-            .places(changes.keys().copied())
-            .array(changes.values().map(|(batch, _)| *batch))
-            .array(rows().map(|row| row.map(|row| row.version as i64)))
-            .array(rows().map(|row| row.and_then(|row| row.due)))
-            .array(rows().map(|row| row.map(|row| row.body.as_str())));
-    }
+    waves(batches).into_iter().for_each(|wave| apply(&mut script, bot, batches, wave));
     script
+}
+
+/// A key that a wave names, with its last change and that change's batch.
+type Item<'a> = (&'a Key, Option<(i64, Option<&'a Row>)>);
+
+fn apply(script: &mut Script, bot: &str, batches: &[Encoded], wave: Vec<usize>) {
+    let (mut items, mut places) = (Vec::<Item<'_>>::new(), HashMap::default());
+    let mut conditions = Vec::new();
+    for index in wave {
+        let (batch, index) = (&batches[index], index as i64);
+        let mut place = |key, change: Option<_>| {
+            let place = *places.entry(key).or_insert(items.len());
+            match items.get_mut(place) {
+                Some((_, earlier)) => *earlier = change.or(*earlier),
+                None => items.push((key, change)),
+            }
+            place as i64 + 1
+        };
+        for (number, Condition { key, version }) in (0_i64..).zip(&batch.conditions) {
+            conditions.push((place(key, None), index, number, version.map(|it| it as i64)));
+        }
+        batch.changes.iter().for_each(|(key, row)| _ = place(key, Some((index, row.as_ref()))));
+    }
+    let rows = || items.iter().map(|(_, change)| change.and_then(|(_, row)| row));
+    let bodies = || rows().map(|row| row.map_or("", |row| &row.body));
+    let ends = bodies().scan(0, |end, body| {
+        *end += body.len() as i64;
+        Some(*end)
+    });
+    script
+        .call("botmesh_apply")
+        .value(Word(bot))
+        .places(items.iter().map(|(key, _)| *key))
+        .array(conditions.iter().map(|(key, ..)| *key))
+        .array(conditions.iter().map(|(_, batch, ..)| *batch))
+        .array(conditions.iter().map(|(.., number, _)| *number))
+        .array(conditions.iter().map(|(.., version)| *version))
+        .array(items.iter().map(|(_, change)| change.map(|(batch, _)| batch)))
+        .array(rows().map(|row| row.map(|row| row.version as i64)))
+        .array(rows().map(|row| row.and_then(|row| row.due)))
+        .array([0].into_iter().chain(ends))
+        .value(&*bodies().collect::<Vec<_>>().concat());
 }
 
 /// Sorts the batches into waves, in each of which all conditions can be checked and then all

@@ -71,12 +71,22 @@ impl Call<'_> {
 
     pub(super) fn places<'a>(&mut self, keys: impl Iterator<Item = &'a Key>) -> &mut Self {
         let places: Vec<_> = keys.map(Place::of).collect();
+        let rests = places.iter().map(|place| Some(&*place.rest).filter(|rest| !rest.is_empty()));
         self.array(places.iter().map(|place| place.kind))
-            .array(places.iter().map(|place| &*place.owner))
+            .value(&*list(places.iter().map(|place| &*place.owner)))
             .array(places.iter().map(|place| place.seq))
-            .array(places.iter().map(|place| &*place.name))
-            .array(places.iter().map(|place| &*place.rest))
+            .value(&*list(places.iter().map(|place| &*place.name)))
+            .array(
+                rests.take(
+                    places.iter().rposition(|it| !it.rest.is_empty()).map_or(0, |last| last + 1),
+                ),
+            )
     }
+}
+
+/// Texts that have been [escaped](escape), as one.
+fn list<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    texts.flat_map(|text| [text, "\u{1}"]).collect()
 }
 
 /// The key whose place a row has.
@@ -94,11 +104,15 @@ pub(super) fn key(row: &PgRow, kind: Kind) -> sqlx::Result<Key> {
     Ok(Key { owner, kind, seq, name })
 }
 
+/// Keeps their order, and frees U+0001 to part them.
 fn escape(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| byte > 1) {
+    if text.bytes().all(|byte| byte > 2) {
         return text.into();
     }
-    text.replace('\u{1}', "\u{1}\u{2}").replace('\0', "\u{1}\u{1}").into()
+    text.replace('\u{2}', "\u{2}\u{4}")
+        .replace('\u{1}', "\u{2}\u{3}")
+        .replace('\0', "\u{2}\u{2}")
+        .into()
 }
 
 /// Takes the end off a text that reaches the limit. The cut is never short of the limit, so no
@@ -110,9 +124,10 @@ fn cut(text: &mut Cow<'_, str>, limit: usize) -> Option<Vec<u8>> {
 
 /// Undoes [`cut`] and [`escape`].
 fn join(start: &str, end: &[u8]) -> sqlx::Result<Id> {
-    if end.is_empty() && !start.contains('\u{1}') {
+    if end.is_empty() && !start.contains('\u{2}') {
         return Ok(start.into());
     }
     let end = str::from_utf8(end).map_err(|error| sqlx::Error::Decode(error.into()))?;
-    Ok([start, end].concat().replace("\u{1}\u{1}", "\0").replace("\u{1}\u{2}", "\u{1}").into())
+    let text = [start, end].concat().replace("\u{2}\u{2}", "\0").replace("\u{2}\u{3}", "\u{1}");
+    Ok(text.replace("\u{2}\u{4}", "\u{2}").into())
 }

@@ -51,7 +51,9 @@ impl Value for &str {
 
 impl Value for i64 {
     fn write(&self, quote: char, sql: &mut String) {
-        let _ = write!(sql, "{quote}{self}{quote}");
+        sql.push(quote);
+        sql.push_str(itoa::Buffer::new().format(*self));
+        sql.push(quote);
     }
 }
 

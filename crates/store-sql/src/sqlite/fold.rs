@@ -1,35 +1,34 @@
 //! Group commit: many batches become one read of versions and one set of final rows.
 
-use std::collections::BTreeMap;
-
 use botmesh_spi::store::{Key, Written};
 use foldhash::HashMap;
 
 use crate::encoded::{Encoded, Row};
 
 /// What a group of batches comes to.
-pub(super) struct Folded {
+pub(super) struct Folded<'a> {
     /// For each batch, in order.
     pub(super) outcomes: Vec<Written>,
     /// The last change to each key, in the order of the index.
-    pub(super) rows: BTreeMap<Key, Option<Row>>,
+    pub(super) rows: Vec<(&'a Key, Option<&'a Row>)>,
 }
 
-/// Runs the batches one after another in memory. `stored` has the version of every record that
-/// exists and that a condition names.
-pub(super) fn fold(batches: Vec<Encoded>, stored: &HashMap<Key, u64>) -> Folded {
-    let mut rows = BTreeMap::<Key, Option<Row>>::new();
+/// Runs the batches one after another in memory. `stored` has the version that each condition's
+/// record is stored at.
+pub(super) fn fold(batches: &[Encoded], stored: Vec<Option<u64>>) -> Folded<'_> {
+    let (mut rows, mut stored) = (HashMap::<&Key, Option<&Row>>::default(), &stored[..]);
     let mut outcomes = Vec::with_capacity(batches.len());
     for Encoded { conditions, changes } in batches {
-        let version = |key| match rows.get(key) {
-            Some(changed) => changed.as_ref().map(|row| row.version),
-            None => stored.get(key).copied(),
-        };
-        let failed = conditions.iter().position(|it| version(&it.key) != it.version);
+        let own = stored.split_off(..conditions.len()).unwrap_or_default();
+        let failed = conditions.iter().zip(own).position(|(it, stored)| {
+            rows.get(&it.key).map_or(*stored, |row| row.map(|row| row.version)) != it.version
+        });
         if failed.is_none() {
-            rows.extend(changes);
+            rows.extend(changes.iter().map(|(key, row)| (key, row.as_ref())));
         }
         outcomes.push(failed.map_or(Written::Applied, Written::Rejected));
     }
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_unstable_by_key(|(key, _)| (key.kind, *key));
     Folded { outcomes, rows }
 }

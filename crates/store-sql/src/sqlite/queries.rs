@@ -1,12 +1,11 @@
 //! The SQL. Every value is bound; only placeholders are ever formatted into a statement.
 
-use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use botmesh_spi::{
     Id, Timestamp,
     store::{Body, Due, DueQuery, Key, Kind, Record, Scan},
 };
-use foldhash::HashMap;
 use sqlx::{
     AssertSqlSafe, Row as _, Sqlite, SqliteConnection,
     sqlite::{SqliteArguments, SqliteRow},
@@ -17,43 +16,56 @@ use crate::encoded::{Row, limit};
 type Query<'q> = sqlx::query::Query<'q, Sqlite, SqliteArguments>;
 
 /// The most rows in one statement.
-const CHUNK: usize = 256;
+const CHUNK: usize = 1024;
 
 /// A statement that has a list of rows in the middle, and the bot's name as its first parameter.
+///
+/// Each call crosses to SQLite's thread and back, so the rows go in one. It comes in a few sizes, which
+/// all stay prepared. The rows that are left unbound are null, and match or add nothing.
 struct Bulk {
     before: &'static str,
     row: &'static str,
     after: &'static str,
+    /// Its text with one row, with two, with four and so on.
+    sizes: [OnceLock<Arc<str>>; CHUNK.ilog2() as usize + 1],
 }
 
-const GET: Bulk = Bulk {
-    before: "SELECT k.column1, r.version, r.due, r.body FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
-    row: "(?,?,?,?,?)",
-    after: ") AS k CROSS JOIN botmesh_records AS r ON (r.bot, r.owner, r.kind, r.seq, r.name) \
-            = (b.bot, k.column2, k.column3, k.column4, k.column5)",
-};
+const LOOK_UP: &str = ") AS k CROSS JOIN botmesh_records AS r ON (r.bot, r.owner, r.kind, r.seq, r.name) \
+                       = (b.bot, k.column2, k.column3, k.column4, k.column5)";
 
-const VERSIONS: Bulk = Bulk {
-    before: "SELECT k.column1, r.version FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
-    ..GET
-};
+static GET: Bulk = Bulk::new(
+    "SELECT k.column1, r.version, r.due, r.body FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
+    "(?,?,?,?,?)",
+    LOOK_UP,
+);
 
-const DELETE: Bulk = Bulk {
-    before: "DELETE FROM botmesh_records WHERE rowid IN (\
-             SELECT r.rowid FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
-    row: "(?,?,?,?)",
-    after: ") AS k CROSS JOIN botmesh_records AS r ON (r.bot, r.owner, r.kind, r.seq, r.name) \
-            = (b.bot, k.column1, k.column2, k.column3, k.column4))",
-};
+/// It gives one row, as each would cross threads by itself.
+static VERSIONS: Bulk = Bulk::new(
+    "SELECT group_concat(k.column1 || ':' || r.version) FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
+    "(?,?,?,?,?)",
+    LOOK_UP,
+);
 
-const PUT: Bulk = Bulk {
-    before: "INSERT INTO botmesh_records SELECT ?, * FROM (VALUES ",
-    row: "(?,?,?,?,?,?,?)",
-    after: ") WHERE true ON CONFLICT DO UPDATE \
-            SET version = excluded.version, due = excluded.due, body = excluded.body",
-};
+static DELETE: Bulk = Bulk::new(
+    "DELETE FROM botmesh_records WHERE rowid IN (\
+     SELECT r.rowid FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
+    "(?,?,?,?)",
+    ") AS k CROSS JOIN botmesh_records AS r ON (r.bot, r.owner, r.kind, r.seq, r.name) \
+     = (b.bot, k.column1, k.column2, k.column3, k.column4))",
+);
+
+/// A replaced row moves to the end of the table, so the rows that keep changing share a few pages.
+static PUT: Bulk = Bulk::new(
+    "INSERT OR REPLACE INTO botmesh_records SELECT ?, * FROM (VALUES ",
+    "(?,?,?,?,?,?,?)",
+    ") WHERE column1 IS NOT NULL",
+);
 
 impl Bulk {
+    const fn new(before: &'static str, row: &'static str, after: &'static str) -> Self {
+        Self { before, row, after, sizes: [const { OnceLock::new() }; _] }
+    }
+
     /// Runs it for all the items, and returns the rows that it gives.
     async fn run<'q, T>(
         &self,
@@ -62,25 +74,20 @@ impl Bulk {
         items: &'q [T],
         bind: impl Fn(Query<'q>, usize, &'q T) -> Query<'q>,
     ) -> sqlx::Result<Vec<SqliteRow>> {
-        let (mut rows, mut done) = (Vec::new(), 0);
-        while done < items.len() {
-            let count = statement_size(items.len() - done);
-            let sql = [self.before, &vec![self.row; count].join(","), self.after].concat();
+        let mut rows = Vec::new();
+        for (first, chunk) in (0..).step_by(CHUNK).zip(items.chunks(CHUNK)) {
+            let size = chunk.len().next_power_of_two();
+            let write =
+                || [self.before, &vec![self.row; size].join(","), self.after].concat().into();
+            let sql = self.sizes[size.ilog2() as usize].get_or_init(write).clone();
             let mut query = sqlx::query(AssertSqlSafe(sql)).bind(bot);
-            for (index, item) in items.iter().enumerate().skip(done).take(count) {
+            for (index, item) in (first..).zip(chunk) {
                 query = bind(query, index, item);
             }
             rows.extend(query.fetch_all(&mut *db).await?);
-            done += count;
         }
         Ok(rows)
     }
-}
-
-/// How many of `left` items go in the next statement. There are few sizes, so that all the
-/// statements stay prepared, and up to eight items always take just one.
-fn statement_size(left: usize) -> usize {
-    if left <= 8 { left } else { CHUNK.min(1 << left.ilog2()) }
 }
 
 fn bind_key<'q>(query: Query<'q>, key: &'q Key) -> Query<'q> {
@@ -127,20 +134,28 @@ pub(super) async fn get(
     Ok(records)
 }
 
+/// The version of the record at each key, in the same order.
 pub(super) async fn versions(
     db: &mut SqliteConnection,
     bot: &str,
     keys: &[&Key],
-) -> sqlx::Result<HashMap<Key, u64>> {
-    let version =
-        |row: SqliteRow| Ok((keys[row.try_get::<u64, _>(0)? as usize].clone(), row.try_get(1)?));
-    VERSIONS.run(db, bot, keys, bind_lookup).await?.into_iter().map(version).collect()
+) -> sqlx::Result<Vec<Option<u64>>> {
+    let mut versions = vec![None; keys.len()];
+    for row in VERSIONS.run(db, bot, keys, bind_lookup).await? {
+        let found = row.try_get::<Option<&str>, _>(0)?.into_iter().flat_map(|it| it.split(','));
+        for (index, version) in found.filter_map(|pair| pair.split_once(':')) {
+            let number =
+                |text: &str| text.parse::<u64>().map_err(|error| sqlx::Error::Decode(error.into()));
+            versions[number(index)? as usize] = Some(number(version)?);
+        }
+    }
+    Ok(versions)
 }
 
 pub(super) async fn apply(
     db: &mut SqliteConnection,
     bot: &str,
-    rows: &BTreeMap<Key, Option<Row>>,
+    rows: &[(&Key, Option<&Row>)],
 ) -> sqlx::Result<()> {
     let (mut puts, mut deletes) = (Vec::new(), Vec::new());
     for (key, row) in rows {

@@ -61,6 +61,8 @@ impl Api {
     pub(crate) fn new(token: &str) -> Self {
         let http = Client::builder()
             .redirect(Policy::none())
+            // Retries are the engine's. Without any, reqwest keeps no copy of each request.
+            .retry(reqwest::retry::never().max_retries_per_request(0))
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(CALL_TIMEOUT)
             .build()

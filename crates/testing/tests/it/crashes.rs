@@ -33,16 +33,14 @@ async fn the_report_has_what_was_in_flight_and_where() {
         ["Payment 1", "Thanks"].map(|text| format!("sending {text:?} to customer"));
     assert_eq!(report.repeated(), ["entered", "charged", &first, &second], "{report}");
     assert_eq!(places("charged"), ["before writing chat, effect"]);
-    assert_eq!(places(&first), [&format!("after {first}"), "before writing chat, outbox, message"]);
+    assert_eq!(places(&first), [&format!("after {first}"), "before writing chat, message"]);
     // Seven writes: the message, the seal, the update, the once, two sends, and the commit.
     assert_eq!(report.points, 2 * (7 + 2));
     assert!(report.to_string().contains("a crash before writing chat, effect repeats: charged"));
 }
 
 #[tokio::test(start_paused = true)]
-#[should_panic(
-    expected = "with a crash before writing chat, outbox; repeat it with `Crash::at(4)`"
-)]
+#[should_panic(expected = "with a crash before writing chat; repeat it with `Crash::at(4)`")]
 async fn a_handler_that_a_crash_breaks_fails_with_the_point() {
     use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 

@@ -10,7 +10,11 @@ use super::read;
 use crate::{Guarantee, world::History};
 
 /// Takes note of a batch that has been applied.
-pub(crate) fn witness(history: &mut History, batch: Batch) {
+pub(crate) fn witness(history: &mut History, mut batch: Batch) {
+    let carried = pocket_changes(history, &batch);
+    // A row that is deleted may have moved to a pocket.
+    batch.changes.retain(|it| carried.iter().all(|other| other.key() != it.key()));
+    batch.changes.splice(..0, carried);
     check_fenced(history, &batch);
     let mut taken = None;
     for change in batch.changes {
@@ -25,6 +29,36 @@ pub(crate) fn witness(history: &mut History, batch: Batch) {
     if let Some((turn, sender)) = taken {
         note_seal(history, turn, &sender);
     }
+}
+
+/// What a batch does to the records that heads carry, as if they had rows. The checks are of those.
+fn pocket_changes(history: &mut History, batch: &Batch) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for change in batch.changes.iter().filter(|it| it.key().kind == Kind::Chat) {
+        let carried = |head: Option<&Record>| {
+            let pocket = head.map(|it| read::<Head>(&it.body).pocket).unwrap_or_default();
+            [Kind::Inbox, Kind::Outbox, Kind::Conversation]
+                .map(|it| pocket.record(&change.key().owner, it))
+        };
+        let new = carried(if let Change::Put(head) = change { Some(head) } else { None });
+        for (old, new) in carried(history.records.get(change.key())).into_iter().zip(new) {
+            let old = old.map(|it| it.key);
+            let own = |key: &Key| batch.changes.iter().rfind(|it| it.key() == key);
+            let is_same = old.as_ref() == new.as_ref().map(|it| &it.key);
+            if let Some(Record { key, .. }) = &new {
+                let has_row = own(key)
+                    .map_or(!is_same && history.records.contains_key(key), |it| {
+                        matches!(it, Change::Put(_))
+                    });
+                if has_row {
+                    history.breach(Guarantee::Ending, format!("{key:?} is kept in two places"));
+                }
+            }
+            changes.extend(old.filter(|key| !is_same && own(key).is_none()).map(Change::Delete));
+            changes.extend(new.map(Change::Put));
+        }
+    }
+    changes
 }
 
 /// The head's version fences only the writes that change the head.

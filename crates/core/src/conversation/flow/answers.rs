@@ -1,6 +1,6 @@
 //! What a flow has gathered.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use botmesh_spi::Id;
 use serde::{Serialize, de::DeserializeOwned};
@@ -41,10 +41,13 @@ impl Answers {
     }
 
     /// Those of the sub-flow in this scope.
-    pub(super) fn within(&self, scope: &[Id]) -> Self {
+    pub(super) fn within(&self, scope: &[Id]) -> Cow<'_, Self> {
+        if scope.is_empty() {
+            return Cow::Borrowed(self);
+        }
         let inner =
             scope.iter().try_fold(&self.0, |outer, key| outer.get(key.as_str())?.as_object());
-        Self(inner.cloned().unwrap_or_default())
+        Cow::Owned(Self(inner.cloned().unwrap_or_default()))
     }
 
     pub(super) fn remove(&mut self, scope: &[Id], key: &str) {

@@ -1,5 +1,7 @@
 //! The conversation that every flow is.
 
+use std::sync::Arc;
+
 use botmesh_internal::records::Json;
 use botmesh_spi::Id;
 use foldhash::HashMap;
@@ -55,12 +57,16 @@ pub(super) async fn run<S: Send + Sync + 'static>(
         let value: Json = match &step.op {
             Op::Ask(question, patience) => {
                 let mut ask = question(&own());
-                ask.patience = ask.patience.or(patience);
+                if patience.is_set() {
+                    Arc::make_mut(&mut ask).patience = ask.patience.or(patience);
+                }
                 c.insist(&step.path(), &ask).await
             }
-            Op::Run(action) => c.once(&step.path(), |ctx| action((ctx, own()))).await?,
+            Op::Run(action) => {
+                Box::pin(c.once(&step.path(), |ctx| action((ctx, own().into_owned())))).await?
+            }
             Op::Say(draft) => {
-                c.say(draft(&own())).await;
+                Box::pin(c.say(draft(&own()))).await;
                 continue;
             }
             Op::Delay(time) => {
@@ -69,11 +75,11 @@ pub(super) async fn run<S: Send + Sync + 'static>(
             }
             Op::Guard(test, otherwise) => {
                 // A later step may change what it tests, so a resumed turn must not ask it again.
-                let passes = c.read("guard", async { test(&c.turn(), &own()) }).await;
+                let passes = Box::pin(c.read("guard", async { test(&c.turn(), &own()) })).await;
                 if decode("the guard", &passes)? {
                     continue;
                 }
-                c.say(Draft::clone(otherwise)).await;
+                Box::pin(c.say(Draft::clone(otherwise))).await;
                 return c.run.exit(Exit::End(ConversationEnding::Guarded)).await;
             }
             Op::OnlyIf { test, length, is_branch } if !test(&own()) => {

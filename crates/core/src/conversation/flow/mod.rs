@@ -96,7 +96,7 @@ type Test<S> = Box<dyn Fn(&Turn<S>, &Answers) -> bool + Send + Sync>;
 enum Op<S> {
     Say(FromAnswers<Draft>),
     /// With the patience of the sub-flows around it.
-    Ask(FromAnswers<Ask<S>>, Patience<S>),
+    Ask(FromAnswers<Arc<Ask<S>>>, Patience<S>),
     Run(Callback<(Ctx<S>, Answers), Json>),
     Delay(Duration),
     Guard(Test<S>, Box<Draft>),
@@ -114,7 +114,7 @@ enum Op<S> {
 impl<S> Step<S> {
     /// What tells it apart in the whole flow.
     fn path(&self) -> Id {
-        path(&self.scope, &self.key)
+        if self.scope.is_empty() { self.key.clone() } else { path(&self.scope, &self.key) }
     }
 }
 
@@ -158,7 +158,7 @@ impl<S: Send + Sync + 'static> Flow<S> {
         key: &str,
         question: impl Into<Question<T, S>>,
     ) -> Self {
-        let ask = question.into().ask;
+        let ask = Arc::new(question.into().ask);
         if let Some(problem) = &ask.mistake {
             self.header.refuse(Location::caller(), problem);
         }
@@ -177,7 +177,11 @@ impl<S: Send + Sync + 'static> Flow<S> {
         make: impl Fn(&Answers) -> Q + Send + Sync + 'static,
     ) -> Self {
         self.body.last_question = Some(Branchable::new::<T>(key, Vec::new()));
-        self.step(Some(key), key, Op::Ask(Arc::new(move |it| make(it).into().ask), Patience::UNSET))
+        self.step(
+            Some(key),
+            key,
+            Op::Ask(Arc::new(move |it| Arc::new(make(it).into().ask)), Patience::UNSET),
+        )
     }
 
     /// Asks for one of these options, each a key and a label. See [`Question::choice`].

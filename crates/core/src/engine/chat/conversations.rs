@@ -8,7 +8,7 @@ use std::{
 use botmesh_internal::records::{Asked, Cue, Paused, Queued, Sealed};
 use botmesh_spi::{
     ChatKind, Id, Timestamp,
-    store::{Body, Key, Kind, Record},
+    store::{Key, Kind},
 };
 
 use super::Locked;
@@ -16,23 +16,30 @@ use crate::{ConversationEnding, Event, UserKey};
 
 #[derive(Default)]
 pub(in crate::engine) struct Conversations {
-    by_participant: BTreeMap<Id, Arc<Paused>>,
-    /// By when each wait runs out, so that a crowded group costs no more per message.
+    /// The one whose wait runs out soonest. Most chats have no other, and so no trees.
+    first: Option<Arc<Paused>>,
+    others: BTreeMap<Id, Arc<Paused>>,
+    /// The others by when each wait runs out, so that a crowded group costs no more per message.
     order: BTreeSet<(Timestamp, Id)>,
 }
 
 impl Conversations {
     pub(super) fn is_empty(&self) -> bool {
-        self.by_participant.is_empty()
+        self.first.is_none()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.first.iter().len() + self.others.len()
     }
 
     pub(in crate::engine) fn get(&self, participant: &str) -> Option<&Arc<Paused>> {
-        self.by_participant.get(participant)
+        let first = self.first.as_ref().filter(|first| first.participant == participant);
+        first.or_else(|| self.others.get(participant))
     }
 
     /// The one that this user's messages go to: their own, or else one that is for everybody.
     pub(in crate::engine) fn of(&self, user: &str) -> Option<&Arc<Paused>> {
-        self.get(user).or_else(|| self.get(""))
+        self.get(user).or_else(|| self.get(&Id::EMPTY))
     }
 
     pub(in crate::engine) fn of_turn(&self, turn: &Sealed) -> Option<&Arc<Paused>> {
@@ -44,22 +51,26 @@ impl Conversations {
 
     /// All of them, those whose wait runs out soonest first.
     pub(in crate::engine) fn iter(&self) -> impl Iterator<Item = &Arc<Paused>> {
-        self.order.iter().map(|(_, participant)| &self.by_participant[participant])
+        self.first.iter().chain(self.order.iter().map(|(_, participant)| &self.others[participant]))
     }
 
-    pub(super) fn insert(&mut self, paused: Arc<Paused>) {
+    pub(super) fn insert(&mut self, mut paused: Arc<Paused>) {
         self.remove(&paused.participant);
+        let Some(first) = &mut self.first else { return self.first = Some(paused) };
+        if (paused.wait.until, &paused.participant) < (first.wait.until, &first.participant) {
+            std::mem::swap(first, &mut paused);
+        }
         self.order.insert((paused.wait.until, paused.participant.clone()));
-        self.by_participant.insert(paused.participant.clone(), paused);
+        self.others.insert(paused.participant.clone(), paused);
     }
 
     fn remove(&mut self, participant: &Id) -> Option<Arc<Paused>> {
-        let paused = self.by_participant.remove(participant)?;
-        self.order.remove(&(paused.wait.until, participant.clone()));
-        if self.is_empty() {
-            // An emptied tree keeps its root.
-            *self = Self::default();
+        if let Some(first) = self.first.take_if(|first| first.participant == *participant) {
+            self.first = self.order.pop_first().and_then(|(_, next)| self.others.remove(&next));
+            return Some(first);
         }
+        let paused = self.others.remove(participant)?;
+        self.order.remove(&(paused.wait.until, participant.clone()));
         Some(paused)
     }
 }
@@ -79,13 +90,13 @@ impl Locked<'_> {
 
     pub(in crate::engine) fn put_conversation(&mut self, paused: Arc<Paused>) {
         let key = Key::named(self.owner(), Kind::Conversation, &paused.participant);
-        self.batch.put(Record::new(key, Body::new(paused.clone())));
+        self.keep(key, paused.clone(), self.conversations().is_empty());
         self.edit().conversations.insert(paused);
     }
 
     pub(in crate::engine) fn take_conversation(&mut self, participant: &Id) -> Option<Arc<Paused>> {
         self.conversations().get(participant)?;
-        self.batch.delete(Key::named(&self.chat.key.0, Kind::Conversation, participant));
+        self.discard(Key::named(self.owner(), Kind::Conversation, participant));
         self.edit().conversations.remove(participant)
     }
 
@@ -96,7 +107,7 @@ impl Locked<'_> {
     ) {
         if let Some(paused) = self.take_conversation(participant) {
             let (chat, name) = (self.chat.key.clone(), paused.start.name.clone());
-            let user = UserKey(self.chat.account.owner(&paused.user));
+            let user = UserKey(self.chat.owner_of(&paused.user));
             self.news.push(Event::ConversationEnded { chat, user, name, ending });
         }
     }
@@ -106,7 +117,7 @@ impl Locked<'_> {
         except: Option<&Id>,
         ending: ConversationEnding,
     ) {
-        let all = self.conversations().by_participant.keys();
+        let all = self.conversations().iter().map(|paused| &paused.participant);
         for participant in all.filter(|it| Some(*it) != except).cloned().collect::<Vec<_>>() {
             self.end_conversation(&participant, ending);
         }

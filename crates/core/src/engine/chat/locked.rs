@@ -1,23 +1,21 @@
-//! One user's hold on a chat: reading it, changing it and committing the change.
+//! One user's hold on a chat: changing it and committing the change.
 
 use std::{
-    collections::VecDeque,
     ops::{Deref, DerefMut},
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::Arc,
 };
 
-use botmesh_internal::records::{Head, Queued, Waiting, short_id, stable_hash};
+use botmesh_internal::records::{Head, Pocketable, Waiting, short_id, stable_hash};
 use botmesh_spi::{
     Entry, Id, Inbound, Said, Status, Timestamp,
     store::{Batch, Body, Key, Kind, Record, StoreError, Written},
 };
-use serde::de::DeserializeOwned;
 use tokio::sync::OwnedMutexGuard;
 
-use super::{Chat, State, Unread, conversations::Conversations};
+use super::{Chat, State, Unread};
 use crate::{
     Event,
-    engine::{Account, Engine, jobs, read},
+    engine::{Account, Engine, jobs},
     routing::Reading,
 };
 
@@ -70,7 +68,7 @@ impl<'e> Locked<'e> {
 
     /// Where to send.
     pub(in crate::engine) fn address(&self) -> Id {
-        self.head().address.clone().unwrap_or_else(|| self.chat.key.id().into())
+        self.head().address.clone().unwrap_or_else(|| self.chat.id.clone())
     }
 
     /// Its account, and its address there.
@@ -80,7 +78,7 @@ impl<'e> Locked<'e> {
 
     /// In a direct chat, its user's id.
     pub(in crate::engine) fn user(&self) -> Id {
-        self.head().user.clone().unwrap_or_else(|| self.chat.key.id().into())
+        self.head().user.clone().unwrap_or_else(|| self.chat.id.clone())
     }
 
     /// The id of the turn with this number. The time tells apart chats that start counting again, as
@@ -90,94 +88,7 @@ impl<'e> Locked<'e> {
         short_id(stable_hash(&[self.owner().as_bytes(), &number, &time]))
     }
 
-    pub(super) async fn refresh(&mut self) -> Result<(), StoreError> {
-        let is_doubted =
-            self.chat.is_doubted.load(Relaxed) && self.chat.is_doubted.swap(false, Relaxed);
-        // Boxed, so that this rare and large future is not part of every caller's.
-        if self.is_fresh && !is_doubted { Ok(()) } else { Box::pin(self.reload()).await }
-    }
-
-    async fn reload(&mut self) -> Result<(), StoreError> {
-        let is_unchanged = std::mem::take(&mut self.is_fresh);
-        let (store, owner) = (self.engine.store(), self.owner());
-        let read_head = || read::record(store, Key::single(owner, Kind::Chat));
-        let version = |record: &Option<Record>| record.as_ref().map(|record| record.version);
-        let mut record = read_head().await?;
-        if is_unchanged && version(&record) == self.version {
-            (self.is_fresh, self.now) = (true, self.engine.now());
-            return Ok(());
-        }
-        let mut races = 0;
-        let (head, (unread, outbox, conversations)) = loop {
-            let head = match &record {
-                Some(record) => record.body.read()?,
-                None => {
-                    let kind = self.chat.account.channel.transport.chat_kind(self.chat.key.id());
-                    // If it has been erased, whatever is still running may know its old numbers.
-                    let last_seq = self.head().last_seq;
-                    Head { kind, created: self.now, last_seq, ..Head::default() }
-                }
-            };
-            if !head.has_unread && !head.has_queued && !head.has_conversations {
-                break (head, Default::default());
-            }
-            let queues = self.read_queues(&head).await?;
-            // Some decisions, such as to give way, write nothing and so are never checked. They
-            // need a head and queues that were true at one moment.
-            let earlier = std::mem::replace(&mut record, read_head().await?);
-            if version(&earlier) == version(&record) {
-                break (head, queues);
-            }
-            count_race(&mut races)?;
-        };
-
-        let state = &mut *self.state;
-        state.doubts.entry(head.stamp).and_modify(|landed| *landed = true);
-        match self.chat.tenure.number {
-            None => _ = state.inherited_through.get_or_insert(head.last_seq),
-            // A write of ours was turned down, and a try that is under way is someone else's.
-            own if own != head.holder => state.cleared_to_send = None,
-            Some(_) => {}
-        }
-        state.people.clear();
-        (state.stored.head, state.stored.outbox) = (head, outbox);
-        state.stored.conversations = conversations;
-        state.version = version(&record);
-        state.due = record.and_then(|record| record.due);
-        self.load_inbox(unread);
-        self.now = self.engine.now();
-        self.settle();
-        Ok(())
-    }
-
-    async fn read_queues(
-        &self,
-        head: &Head,
-    ) -> Result<(Vec<(u64, Waiting)>, VecDeque<(u64, Queued)>, Conversations), StoreError> {
-        let (inbox, outbox, paused) = tokio::try_join!(
-            self.read_all(Kind::Inbox, head.has_unread),
-            self.read_all(Kind::Outbox, head.has_queued),
-            self.read_all(Kind::Conversation, head.has_conversations),
-        )?;
-        let mut conversations = Conversations::default();
-        paused.into_iter().for_each(|(_, paused)| conversations.insert(paused));
-        Ok((inbox, outbox.into(), conversations))
-    }
-
-    async fn read_all<T: DeserializeOwned + Clone + 'static>(
-        &self,
-        kind: Kind,
-        has_any: bool,
-    ) -> Result<Vec<(u64, T)>, StoreError> {
-        let records = if has_any {
-            read::all(self.engine.store(), self.owner(), kind).await?
-        } else {
-            Vec::new()
-        };
-        records.into_iter().map(|Record { key, body, .. }| Ok((key.seq, body.read()?))).collect()
-    }
-
-    fn load_inbox(&mut self, messages: Vec<(u64, Waiting)>) {
+    pub(super) fn load_inbox(&mut self, messages: Vec<(u64, Waiting)>) {
         let unread =
             |(seq, it): (u64, Waiting)| (it.inbound.sender.id.clone(), self.unread(seq, it));
         let messages: Vec<_> = messages.into_iter().map(unread).collect();
@@ -209,8 +120,9 @@ impl<'e> Locked<'e> {
     /// Adds a message to the inbox, or replaces it there.
     pub(in crate::engine) fn put_unread(&mut self, seq: u64, waiting: Waiting) {
         let unread = self.unread(seq, waiting.clone());
+        let is_first = self.inbox().is_empty();
         self.edit().inbox.put(&waiting.inbound.sender.id, unread);
-        self.put(Kind::Inbox, seq, Body::new(waiting));
+        self.keep(Key::numbered(self.owner(), Kind::Inbox, seq), waiting, is_first);
     }
 
     /// Moves the record of a message that has left the inbox to the transcript.
@@ -246,7 +158,25 @@ impl<'e> Locked<'e> {
     }
 
     pub(in crate::engine) fn delete(&mut self, kind: Kind, seq: u64) {
-        self.batch.delete(Key::numbered(&self.chat.key.0, kind, seq));
+        self.discard(Key::numbered(self.owner(), kind, seq));
+    }
+
+    /// Stores a record in the head's pocket, if it is small and either was there or `is_first`: no
+    /// record of its kind is stored. Otherwise it gets a row.
+    pub(in crate::engine) fn keep(&mut self, key: Key, value: impl Pocketable, is_first: bool) {
+        let pocket = &mut self.edit().head.pocket;
+        if (pocket.remove(&key) || is_first) && value.is_small() {
+            value.put_in(pocket, key.seq);
+        } else {
+            self.batch.put(Record::new(key, Body::new(value)));
+        }
+    }
+
+    /// Deletes a record, wherever it is kept.
+    pub(super) fn discard(&mut self, key: Key) {
+        if !self.edit().head.pocket.remove(&key) {
+            self.batch.delete(key);
+        }
     }
 
     /// Stores what was changed, if anything was.
@@ -270,12 +200,12 @@ impl<'e> Locked<'e> {
         keys: impl Iterator<Item = Key>,
         keeps_head: bool,
     ) -> Result<Committed, StoreError> {
-        let mut batch = Batch::default();
+        keys.for_each(|key| self.discard(key));
+        let mut batch = std::mem::take(&mut self.batch);
         match keeps_head {
             true => self.add_head(&mut batch),
             false => _ = batch.expect(Key::single(self.owner(), Kind::Chat), self.version),
         }
-        keys.for_each(|key| _ = batch.delete(key));
         self.is_fresh = false;
         if self.engine.store().write(batch).await? != Written::Applied {
             return Ok(Committed::Stale);
@@ -327,9 +257,10 @@ impl<'e> Locked<'e> {
         let state = &mut *self.state;
         let stored = state.edit();
         stored.head.holder = holder;
-        stored.head.has_unread = !stored.inbox.is_empty();
-        stored.head.has_queued = !stored.outbox.is_empty();
-        stored.head.has_conversations = !stored.conversations.is_empty();
+        let Head { pocket, has_unread, has_queued, has_conversations, .. } = &mut stored.head;
+        *has_unread = stored.inbox.len() > pocket.unread.iter().len();
+        *has_queued = stored.outbox.len() > pocket.queued.iter().len();
+        *has_conversations = stored.conversations.len() > pocket.paused.iter().len();
         if stored.outbox.is_empty() && stored.head.sealed.is_empty() {
             stored.head.silenced.clear();
         }
@@ -343,7 +274,7 @@ impl<'e> Locked<'e> {
     }
 
     /// The copy now equals the store.
-    fn settle(&mut self) {
+    pub(super) fn settle(&mut self) {
         self.is_fresh = true;
         let (unread, queued) =
             if self.is_ours() { (self.inbox().len(), self.outbox().len()) } else { (0, 0) };

@@ -7,6 +7,7 @@ mod alarms;
 mod conversations;
 mod handoff;
 mod holding;
+mod load;
 mod locked;
 mod registry;
 mod state;
@@ -18,7 +19,7 @@ use std::sync::{
 
 use botmesh_internal::pace::Bucket;
 use botmesh_spi::{
-    Said, Timestamp,
+    Id, Said, Timestamp,
     store::{Kind, StoreError},
 };
 pub(super) use handoff::listing;
@@ -37,6 +38,8 @@ use crate::ChatKey;
 
 pub(crate) struct Chat {
     pub(crate) key: ChatKey,
+    /// The platform's part of its key.
+    pub(super) id: Id,
     pub(crate) account: Arc<Account>,
     /// The chat that this one is a thread of.
     pub(super) parent: Option<Arc<Chat>>,
@@ -77,6 +80,7 @@ impl Chat {
         tenure: Arc<Tenure>,
     ) -> Self {
         Self {
+            id: key.id().into(),
             key,
             state: Arc::new(Mutex::new(State::new(
                 account.channel.window,
@@ -94,6 +98,11 @@ impl Chat {
             used: AtomicBool::new(false),
             troubled_at: AtomicI64::new(0),
         }
+    }
+
+    /// The store's owner for a user or a chat of its account.
+    pub(super) fn owner_of(&self, id: &Id) -> Id {
+        if *id == self.id { self.key.0.clone() } else { self.account.owner(id) }
     }
 
     /// Paces the sends of a chat together with those of its threads.

@@ -25,7 +25,7 @@ pub(in crate::engine) struct Stored {
     pub(in crate::engine) head: Head,
     pub(in crate::engine) inbox: Inbox<Arc<Inbound>>,
     /// In sending order, each with the `seq` of its record.
-    pub(in crate::engine) outbox: VecDeque<(u64, Queued)>,
+    pub(in crate::engine) outbox: VecDeque<(u64, Arc<Queued>)>,
     pub(super) conversations: Conversations,
 }
 
@@ -109,7 +109,7 @@ impl State {
         &mut self.stored.inbox
     }
 
-    pub(in crate::engine) fn outbox(&self) -> &VecDeque<(u64, Queued)> {
+    pub(in crate::engine) fn outbox(&self) -> &VecDeque<(u64, Arc<Queued>)> {
         &self.stored.outbox
     }
 

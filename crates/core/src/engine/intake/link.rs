@@ -206,7 +206,7 @@ pub(in crate::engine) async fn link_person(
     loop {
         let mut people = Vec::<Known>::new();
         for id in [&sender.id].into_iter().chain(&sender.aliases) {
-            let known = Known::read(engine, account, id).await?;
+            let known = Known::read(engine, account.owner(id)).await?;
             if people.iter().all(|other| other.id() != known.id()) {
                 people.push(known);
             }
@@ -228,9 +228,9 @@ pub(in crate::engine) async fn link_person(
             if other.version.is_some() {
                 copy_missing(store, Kind::Member, &from, &to, &mut batch).await?;
             }
-            other.change(account, &mut batch, |person| person.moved_to = Some(keeper.id().clone()));
+            other.change(&mut batch, |person| person.moved_to = Some(keeper.id().clone()));
         }
-        keeper.change(account, &mut batch, |person| {
+        keeper.change(&mut batch, |person| {
             person.sender.aliases.extend(people.iter().flat_map(Known::ids).cloned());
             person.met |= people.iter().any(|other| other.person.met);
         });
@@ -256,6 +256,7 @@ impl Locked<'_> {
         let found_any = !strays.is_empty();
         for Unread { seq, arrived, touched, revision, item: mut inbound, .. } in strays {
             self.edit().inbox.remove(&inbound.sender.id, seq);
+            self.delete(Kind::Inbox, seq);
             Arc::make_mut(&mut inbound).sender = known.describe(&inbound.sender);
             self.put_unread(seq, Waiting { inbound, arrived, touched, revision });
         }

@@ -77,7 +77,7 @@ impl Locked<'_> {
         {
             self.readdress(&event.chat.id, at);
         }
-        let is_named_apart = event.chat.kind == ChatKind::Direct && sender.id != self.chat.key.id();
+        let is_named_apart = event.chat.kind == ChatKind::Direct && sender.id != self.chat.id;
         self.edit().head.user = is_named_apart.then(|| sender.id.clone());
     }
 

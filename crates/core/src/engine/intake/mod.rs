@@ -200,7 +200,7 @@ impl Engine {
         if is_answered && self.cluster.is_some() {
             // Another replica may have blocked them, or linked their ids.
             locked.batch.expect(access::version_key(), access_version);
-            known.iter().for_each(|known| known.expect_unchanged(account, &mut locked.batch));
+            known.iter().for_each(|known| known.expect_unchanged(&mut locked.batch));
         }
         let mut stored = Admitted::News;
         let mut updated = None;
@@ -317,7 +317,7 @@ fn check(event: &Event) -> Result<(), &'static str> {
 
 impl Locked<'_> {
     pub(in crate::engine) fn is_called(&self, id: &Id) -> bool {
-        *id == self.chat.key.id() || self.head().aliases.contains(id)
+        *id == self.chat.id || self.head().aliases.contains(id)
     }
 
     pub(crate) fn set_opted_out(&mut self, is_out: bool) {

@@ -11,7 +11,7 @@ use botmesh_spi::{
 use super::link::link_person;
 use crate::{
     UserKey,
-    engine::{Account, Engine, chat::Locked, read},
+    engine::{Engine, chat::Locked, read},
 };
 
 /// How many senders a chat remembers.
@@ -20,6 +20,7 @@ const REMEMBERED: usize = 256;
 /// A user's record as it was read or written.
 #[derive(Clone)]
 pub(in crate::engine) struct Known {
+    key: UserKey,
     pub(in crate::engine) person: Arc<Person>,
     /// `None` if they are not stored.
     pub(super) version: Option<u64>,
@@ -30,14 +31,10 @@ pub(in crate::engine) struct Known {
 }
 
 impl Known {
-    /// Reads the user that `id`, or whatever it turned out to be an alias of, belongs to.
-    pub(super) async fn read(
-        engine: &Engine,
-        account: &Account,
-        id: &Id,
-    ) -> Result<Self, StoreError> {
+    /// Reads the user that `owner`, or whatever it turned out to be an alias of, belongs to.
+    pub(super) async fn read(engine: &Engine, owner: Id) -> Result<Self, StoreError> {
         let relinks = engine.relinks.load(SeqCst);
-        let (user, found) = read::person(engine.store(), &UserKey(account.owner(id))).await?;
+        let (user, found) = read::person(engine.store(), &UserKey(owner)).await?;
         let (person, version) = found.unzip();
         let stranger = || Person {
             sender: Sender::new(user.id()),
@@ -45,7 +42,7 @@ impl Known {
             ..Person::default()
         };
         let person = person.unwrap_or_else(|| Arc::new(stranger()));
-        Ok(Self { person, version, relinks, is_member: false })
+        Ok(Self { key: user, person, version, relinks, is_member: false })
     }
 
     /// Their stable id.
@@ -78,18 +75,17 @@ impl Known {
             || sender.is_bot != stored.is_bot
     }
 
-    pub(super) fn expect_unchanged(&self, account: &Account, batch: &mut Batch) {
-        batch.expect(Key::single(&account.owner(self.id()), Kind::Contact), self.version);
+    pub(super) fn expect_unchanged(&self, batch: &mut Batch) {
+        batch.expect(Key::single(&self.key.0, Kind::Contact), self.version);
     }
 
     /// Adds to `batch` a change to their record that is conditional on its version.
     pub(in crate::engine) fn change(
         &mut self,
-        account: &Account,
         batch: &mut Batch,
         change: impl FnOnce(&mut Person),
     ) {
-        let key = Key::single(&account.owner(self.id()), Kind::Contact);
+        let key = Key::single(&self.key.0, Kind::Contact);
         change(Arc::make_mut(&mut self.person));
         let version = self.version.map_or(1, |version| version + 1);
         batch.expect(key.clone(), self.version.replace(version));
@@ -102,7 +98,7 @@ impl Locked<'_> {
         let relinks = self.engine.relinks.load(SeqCst);
         match self.people.get(id).filter(|known| known.relinks == relinks) {
             Some(known) => Ok(known.clone()),
-            None => Box::pin(Known::read(self.engine, &self.chat.account, id)).await,
+            None => Box::pin(Known::read(self.engine, self.chat.owner_of(id))).await,
         }
     }
 
@@ -128,11 +124,10 @@ impl Locked<'_> {
     pub(in crate::engine) fn update_person(&mut self, sender: &Sender, mut known: Known) -> Known {
         if known.version.is_none() || known.is_outdated_by(sender) {
             let described = known.describe(sender);
-            known.change(&self.chat.account, &mut self.batch, |person| person.sender = described);
+            known.change(&mut self.batch, |person| person.sender = described);
         }
         if !std::mem::replace(&mut known.is_member, true) {
-            let key =
-                Key::named(&self.chat.account.owner(known.id()), Kind::Member, self.chat.key.id());
+            let key = Key::named(&known.key.0, Kind::Member, &self.chat.id);
             self.batch.put(Record::new(key, Body::from_json("true")));
         }
         known

@@ -48,7 +48,10 @@ impl Locked<'_> {
     pub(super) fn note(&mut self, space: u64, id: &Id, seq: u64) {
         if !id.is_empty() {
             let expiry = self.now + self.engine.settings().dedupe_for;
-            let record = Record::new(key(self.owner(), space, id), Body::from_json(Id::of(seq)));
+            let record = Record::new(
+                key(self.owner(), space, id),
+                Body::from_json(itoa::Buffer::new().format(seq)),
+            );
             self.batch.put(record.due(Some(expiry)));
         }
     }

@@ -34,7 +34,7 @@ impl Engine {
         match event.sender.as_ref().filter(|_| event.origin == Origin::User) {
             Some(sender) => {
                 for id in sender.aliases.iter().chain([&sender.id]) {
-                    let known = Known::read(self, account, id).await?;
+                    let known = Known::read(self, account.owner(id)).await?;
                     users.extend(known.ids().map(|id| account.owner(id)));
                 }
             }

@@ -22,7 +22,7 @@ pub(super) struct Parcel<'a> {
     pub(super) chat: &'a Arc<Chat>,
     /// The `seq` of its outbox record.
     pub(super) seq: u64,
-    pub(super) queued: Queued,
+    pub(super) queued: Arc<Queued>,
     /// Whether it ends its send.
     pub(super) is_last: bool,
     pub(super) tries: Tries,
@@ -184,7 +184,8 @@ impl Parcel<'_> {
     }
 
     async fn send(&self) -> Fate {
-        let (account, Queued { outbound, quote, answers, .. }) = (&self.chat.account, &self.queued);
+        let (account, Queued { outbound, quote, answers, .. }) =
+            (&self.chat.account, &*self.queued);
         let mut envelope =
             Envelope::new(&account.id, &self.address, &outbound.content, self.idempotency_key());
         (envelope.quote, envelope.answers) = (quote.as_deref(), answers.as_deref());

@@ -59,12 +59,14 @@ impl Locked<'_> {
         let (key, not_before) = (&first.outbound.key, self.head().tries.not_before);
         let last = std::iter::from_fn(|| self.pop_part(key)).last();
         let Some((last, template)) = last.zip(first.fallback.as_deref()) else { return };
-        let mut part = Queued { fallback: None, quote: None, asks: last.asks, ..first.clone() };
+        let mut part =
+            Queued { fallback: None, quote: None, asks: last.asks.clone(), ..first.clone() };
         Arc::make_mut(&mut part.outbound).content = template.clone().into();
         self.edit().head.menus.retain(|menu| menu.send != *key);
         // A wait that the platform asked for holds for the fallback too.
         self.edit().head.tries.not_before = not_before;
-        self.put_queued(seq, &part);
+        let part = Arc::new(part);
+        self.put_queued(seq, part.clone());
         self.edit().outbox.push_front((seq, part));
     }
 }

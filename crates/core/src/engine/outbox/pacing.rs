@@ -1,6 +1,6 @@
 //! The wait between a part falling due and its try.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use botmesh_internal::records::Queued;
 use botmesh_spi::{Author, ChatKind, Content, MediaKind, Presence, Rate, Timestamp};
@@ -113,7 +113,7 @@ impl Locked<'_> {
             return;
         };
         if part.asks.is_some() {
-            self.note_asking(&part.clone(), true);
+            self.note_asking(&Arc::clone(part), true);
         }
         self.edit().head.tries.in_flight = true;
         self.cleared_to_send = Some(seq);

@@ -8,7 +8,7 @@ use botmesh_internal::{
 };
 use botmesh_spi::{
     Capabilities, Content, Id, Outbound, Source, Template,
-    store::{Body, Kind},
+    store::{Key, Kind},
 };
 use futures_util::FutureExt as _;
 use tokio::io::AsyncReadExt as _;
@@ -50,23 +50,23 @@ impl Outgoing {
         chat: &Chat,
         key: Id,
         turn: Option<(u64, Id)>,
-        draft: Draft,
+        mut draft: Box<Draft>,
     ) -> Result<Option<Self>, SendError> {
-        let Draft { mut content, quote, author, idempotency_key, bulk, fallback, asks, .. } = draft;
         for hook in &wiring.hooks.before_send {
-            match engine.bot.guard(hook((chat.key.clone(), content))).boxed().await {
-                Ok(Some(rewritten)) => content = rewritten,
+            let call = engine.bot.guard(hook((chat.key.clone(), draft.content))).boxed();
+            match call.await {
+                Ok(Some(rewritten)) => draft.content = rewritten,
                 Ok(None) => return Ok(None),
                 Err(failure) => return Err(SendError::Hook(failure)),
             }
         }
-        let capabilities = &*chat.account.channel.capabilities_in(chat.key.id());
-        if let Some(Source::Path(path)) = content.source_mut() {
+        let capabilities = &*chat.account.channel.capabilities_in(&chat.id);
+        if let Some(Source::Path(path)) = draft.content.source_mut() {
             let path = std::mem::take(path);
-            Box::pin(attach(&mut content, &path, capabilities))
-                .await
-                .map_err(|error| SendError::File { path, error })?;
+            let attached = attach(&mut draft.content, &path, capabilities).boxed();
+            attached.await.map_err(|error| SendError::File { path, error })?;
         }
+        let Draft { content, quote, author, idempotency_key, bulk, fallback, asks, .. } = *draft;
         let adapted = adapt(content, capabilities).map_err(SendError::unfit)?;
         let part = |content| Arc::new(Outbound::new(key.clone(), author.clone(), content));
         let parts = adapted.parts.into_iter().map(part).collect();
@@ -155,15 +155,17 @@ impl Locked<'_> {
             && !queued.bulk
             && self.chat.account.recording_rate(&queued).is_none()
             && self.obstacle(&queued).is_none();
-        self.put_queued(seq, &queued);
+        let queued = Arc::new(queued);
+        self.put_queued(seq, queued.clone());
         self.edit().outbox.push_back((seq, queued));
         if is_next && self.take_turn_now() {
             self.begin_try(seq);
         }
     }
 
-    pub(super) fn put_queued(&mut self, seq: u64, queued: &Queued) {
-        self.put(Kind::Outbox, seq, Body::new(queued.clone()));
+    /// Stores a part that is about to join the outbox.
+    pub(super) fn put_queued(&mut self, seq: u64, queued: Arc<Queued>) {
+        self.keep(Key::numbered(self.owner(), Kind::Outbox, seq), queued, self.outbox().is_empty());
     }
 }
 
@@ -180,7 +182,8 @@ pub(crate) async fn queue_outside_turn(
         draft = draft.translated(&wiring, || language.tag)?;
     }
     let send_key = Id::of(format_args!("s{:016x}", fastrand::u64(..)));
-    let Some(outgoing) = Outgoing::prepare(engine, &wiring, &chat, send_key, None, draft).await?
+    let Some(outgoing) =
+        Outgoing::prepare(engine, &wiring, &chat, send_key, None, draft.into()).await?
     else {
         return Ok(Ticket::Done(Ok(Delivery::Stopped)));
     };

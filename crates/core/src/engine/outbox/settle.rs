@@ -115,7 +115,7 @@ impl Parcel<'_> {
 
     async fn delivered(&self, sent: Sent) {
         let (engine, chat, Queued { outbound, part, turn, .. }) =
-            (self.engine, self.chat, &self.queued);
+            (self.engine, self.chat, &*self.queued);
         let said = transcribe(outbound, &sent);
         if sent.moved_to.is_some() || !sent.aliases.is_empty() {
             Box::pin(self.learn_ids(&sent, &said)).await;
@@ -239,7 +239,8 @@ impl Locked<'_> {
     /// Moves what is left of the send at the front of the outbox to the transcript, and returns it.
     /// The first part gets `status`, and the others are cancelled.
     fn abandon(&mut self, key: &Id, status: Status) -> Vec<Queued> {
-        let unsent: Vec<_> = std::iter::from_fn(|| self.pop_part(key)).collect();
+        let unsent: Vec<_> =
+            std::iter::from_fn(|| self.pop_part(key)).map(Arc::unwrap_or_clone).collect();
         let statuses = [status].into_iter().chain(std::iter::repeat(Status::Cancelled));
         for (queued, status) in unsent.iter().zip(statuses) {
             self.append(status, transcribe(&queued.outbound, &Sent::default()), queued.turn);
@@ -249,13 +250,13 @@ impl Locked<'_> {
     }
 
     /// Removes the part at the front of the outbox, if it belongs to this send.
-    pub(super) fn pop_part(&mut self, key: &Id) -> Option<Queued> {
+    pub(super) fn pop_part(&mut self, key: &Id) -> Option<Arc<Queued>> {
         let (seq, queued) =
             self.edit().outbox.pop_front_if(|(_, queued)| queued.outbound.key == *key)?;
         let stored = self.edit();
         stored.head.tries = Tries::default();
         if stored.outbox.is_empty() {
-            stored.outbox.shrink_to_fit();
+            stored.outbox.shrink_to(4);
         }
         self.delete(Kind::Outbox, seq);
         Some(queued)

@@ -88,7 +88,7 @@ impl Waiters {
             let _ = waiter.answer.send(answer(waiter.sent));
         }
         if waiters.is_empty() {
-            waiters.shrink_to_fit();
+            waiters.shrink_to(4);
         }
     }
 

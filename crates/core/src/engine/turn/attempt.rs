@@ -98,7 +98,7 @@ impl Attempt {
     pub(super) async fn new(
         locked: &mut Locked<'_>,
         work: Work,
-    ) -> Result<Option<Self>, StoreError> {
+    ) -> Result<Option<Arc<Self>>, StoreError> {
         let sender = match &work {
             Work::Begin(claim) => &claim.sender,
             Work::Cue(sealed) | Work::Resume(sealed) => &sealed.sender,
@@ -136,7 +136,7 @@ impl Attempt {
             own.map_or_else(|| locked.participant(sender.id()), |it| it.participant.clone());
         let paused =
             record.conversation.as_ref().or(own).or(conversations.of_turn(&record)).cloned();
-        Ok(Some(Self {
+        Ok(Some(Arc::new(Self {
             engine: locked.engine.clone(),
             chat: locked.chat.clone(),
             id: record.id.clone(),
@@ -167,7 +167,7 @@ impl Attempt {
                 to_replay: effects,
                 ..Progress::default()
             }),
-        }))
+        })))
     }
 
     pub(crate) fn newest(&self) -> &Inbound {
@@ -200,7 +200,7 @@ impl Attempt {
     }
 
     pub(crate) fn user(&self) -> UserKey {
-        UserKey(self.chat.account.owner(self.sender.id()))
+        UserKey(self.chat.owner_of(self.sender.id()))
     }
 
     pub(crate) fn tap(&self) -> Option<&str> {

@@ -102,7 +102,7 @@ struct Lane<'a> {
     quarantine: Option<SemaphorePermit<'a>>,
     /// The inherited turn whose restart this process has recorded.
     restarted: Option<u64>,
-    speculation: Option<Speculation>,
+    speculation: Option<Box<Speculation>>,
 }
 
 impl Lane<'_> {
@@ -167,9 +167,9 @@ impl Lane<'_> {
         let attempt = Attempt::new(&mut locked, work).await;
         drop(locked);
         match attempt {
-            Ok(Some(mut attempt)) => {
-                attempt.progress.get_mut().speculation = speculation.map(Box::new);
-                self.attempt(Arc::new(attempt), is_given_up.then_some(crashes)).await
+            Ok(Some(attempt)) => {
+                attempt.progress.lock().speculation = speculation;
+                self.attempt(attempt, is_given_up.then_some(crashes)).await
             }
             Ok(None) => {}
             Err(error) => chat.wait_out(engine, &error, &mut 4).await,

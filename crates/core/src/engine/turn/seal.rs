@@ -111,7 +111,7 @@ impl Attempt {
         menu::close(locked, claim);
         if self.first_contact && self.is_admitted() {
             let mut sender = self.sender.clone();
-            sender.change(&self.chat.account, &mut locked.batch, |person| person.met = true);
+            sender.change(&mut locked.batch, |person| person.met = true);
             // If this write fails, the reload that follows forgets it again.
             locked.people.clear();
             locked.cache_person(&claim.sender, sender);

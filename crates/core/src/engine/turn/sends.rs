@@ -1,8 +1,8 @@
 //! A turn's sends, and how a resumed turn finds out what became of those it made before.
 
-use std::{fmt::Display, sync::Arc};
+use std::sync::Arc;
 
-use botmesh_internal::records::Sealed;
+use botmesh_internal::{concat, records::Sealed};
 use botmesh_spi::{
     Content, Entry, Id, Outbound, Said, Status, TransportError,
     store::{Batch, Kind, StoreError},
@@ -121,9 +121,7 @@ impl Attempt {
         scope: &Id,
         draft: Draft,
     ) -> impl Future<Output = Result<Delivery, SendError>> + Send + use<'a> {
-        let scope = self.scope(scope);
-        let place = self.count_use(scope.clone());
-        self.send_keyed(self.send_key(format_args!("{scope}.{place}")), draft)
+        self.send_next(self.scope(scope), draft)
     }
 
     /// Has the part that was accepted last stored now. It would otherwise wait for the next write.
@@ -140,20 +138,24 @@ impl Attempt {
         name: &str,
         draft: Draft,
     ) -> Result<Delivery, SendError> {
-        self.send_keyed(self.send_key(name), draft).await
+        self.send_keyed(self.send_key(name, None), draft).await
     }
 
     /// As `send_as`, for a name that may be used again.
-    pub(crate) async fn send_next(
-        self: &Arc<Self>,
+    pub(crate) fn send_next<'a>(
+        self: &'a Arc<Self>,
         name: Id,
         draft: Draft,
-    ) -> Result<Delivery, SendError> {
-        self.send_as(&format!("{name}.{}", self.count_use(name.clone())), draft).await
+    ) -> impl Future<Output = Result<Delivery, SendError>> + Send + use<'a> {
+        self.send_keyed(self.send_key(&name, Some(self.count_use(name.clone()))), draft)
     }
 
-    fn send_key(&self, name: impl Display) -> Id {
-        Id::of(format_args!("{}.{}.{name}", self.number, self.progress.lock().record.retries))
+    fn send_key(&self, name: &str, place: Option<u32>) -> Id {
+        let [mut first, mut second, mut third] = [itoa::Buffer::new(); 3];
+        let (turn, run) =
+            (first.format(self.number), second.format(self.progress.lock().record.retries));
+        let (dot, place) = place.map_or(("", ""), |place| (".", third.format(place)));
+        concat([turn, ".", run, ".", name, dot, place])
     }
 
     fn send_keyed<'a>(
@@ -162,15 +164,16 @@ impl Attempt {
         draft: Draft,
     ) -> impl Future<Output = Result<Delivery, SendError>> + Send + use<'a> {
         let draft = draft.translated(&self.wiring, || self.language().tag);
-        let queue = draft.map(|draft| Box::pin(self.clone().queue(key, draft)));
+        let queue = draft.map(|draft| Box::pin(self.clone().queue(key, draft.into())));
         async move {
             let queue = queue?;
             self.progress.lock().tried_to_send = true;
-            self.detached(queue).await.ok_or(SendError::NotRunning)??.wait(&self.engine).await
+            let ticket = self.detached(queue).await.ok_or(SendError::NotRunning)??;
+            ticket.wait(&self.engine).await
         }
     }
 
-    async fn queue(self: Arc<Self>, key: Id, draft: Draft) -> Result<Ticket, SendError> {
+    async fn queue(self: Arc<Self>, key: Id, draft: Box<Draft>) -> Result<Ticket, SendError> {
         let mut earlier = self.sending.lock().await;
         if self.engine.has_halted() {
             return Err(SendError::NotRunning);

@@ -27,17 +27,17 @@ pub(super) struct Speculation {
 impl Speculation {
     /// The speculation for the turn that is `due` next: `earlier` if that still fits, or a new one.
     pub(super) async fn renew(
-        earlier: Option<Self>,
+        earlier: Option<Box<Self>>,
         mut locked: Locked<'_>,
         route: Arc<Route>,
         due: Timestamp,
-    ) -> Option<Self> {
+    ) -> Option<Box<Self>> {
         let Next::Run(claim) = locked.inbox().next(due) else { return None };
         if let Some(earlier) = earlier.filter(|earlier| earlier.fits(&locked, &claim)) {
             return Some(earlier);
         }
         let last_seq = locked.head().last_seq;
-        let attempt = Arc::new(Attempt::new(&mut locked, Work::Begin(claim)).await.ok()??);
+        let attempt = Attempt::new(&mut locked, Work::Begin(claim)).await.ok()??;
         drop(locked);
         let view =
             View { text: attempt.text(), route: Some(route.clone()), scope: Id::EMPTY, attempt };
@@ -56,7 +56,7 @@ impl Speculation {
             let _slot = attempt.engine.turn_slots.try_acquire().ok()?;
             Some(attempt.guard(plan).await)
         });
-        Some(Self { view, language, last_seq, plan: AbortOnDropHandle::new(plan) })
+        Some(Box::new(Self { view, language, last_seq, plan: AbortOnDropHandle::new(plan) }))
     }
 
     /// Whether it was started on exactly these messages, with nothing else said and no handoff since.

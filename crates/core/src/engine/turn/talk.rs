@@ -138,7 +138,7 @@ impl Attempt {
     }
 
     pub(crate) fn conversation_started(&self, name: &Id, user: &Id) {
-        let (chat, user) = (self.chat.key.clone(), UserKey(self.chat.account.owner(user)));
+        let (chat, user) = (self.chat.key.clone(), UserKey(self.chat.owner_of(user)));
         self.progress.lock().talk.news.push(Event::ConversationStarted {
             chat,
             user,
@@ -157,7 +157,7 @@ impl Attempt {
         user: &Id,
         ending: ConversationEnding,
     ) {
-        let (chat, user) = (self.chat.key.clone(), UserKey(self.chat.account.owner(user)));
+        let (chat, user) = (self.chat.key.clone(), UserKey(self.chat.owner_of(user)));
         let talk = &mut self.progress.lock().talk;
         talk.changes.push((participant.clone(), None));
         talk.news.push(Event::ConversationEnded { chat, user, name: name.clone(), ending });

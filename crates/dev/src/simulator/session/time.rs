@@ -5,10 +5,10 @@
 
 use std::time::Duration;
 
-use botmesh_core::Outcome;
+use botmesh_core::{ChatSummary, Outcome};
 use botmesh_spi::{
-    Timestamp,
-    store::{DueQuery, Kind, Scan},
+    Status, Timestamp,
+    store::{DueQuery, Kind},
 };
 
 use super::Session;
@@ -107,11 +107,12 @@ impl Session<'_> {
 
     /// Whether any chat has a message that is unread, or one that has yet to go out.
     async fn has_unanswered(&self) -> Outcome<bool> {
-        for chat in self.store.chats("", 10_000).await? {
-            for kind in [Kind::Inbox, Kind::Outbox] {
-                if !self.store.scan(&Scan::new(&chat, kind, 1)).await?.is_empty() {
-                    return Ok(true);
-                }
+        for ChatSummary { chat, .. } in self.bot.chats(None, None, 10_000).await? {
+            let rows = self.bot.transcript(&chat, None, 1000).await?;
+            if rows.iter().any(|row| row.status == Status::Unread)
+                || !self.bot.queued(&chat, 1).await?.is_empty()
+            {
+                return Ok(true);
             }
         }
         Ok(false)

@@ -1,5 +1,6 @@
 //! The store that needs no database.
 
+mod owners;
 mod shelf;
 mod tables;
 
@@ -13,7 +14,7 @@ use crate::{BoxFuture, Id};
 
 /// A store that lasts as long as the process, for tests and for bots that can afford to forget.
 ///
-/// It keeps at least the newest 100,000 seen ids, and 10,000 each of transcript rows, turns,
+/// It keeps the newest 100,000 seen ids, and 10,000 each of transcript rows, turns,
 /// receipts and dead letters. Clones share their records.
 #[derive(Clone, Default)]
 pub struct MemoryStore(Arc<Mutex<Tables>>);
@@ -40,7 +41,7 @@ impl Store for MemoryStore {
         &'a self,
         keys: &'a [Key],
     ) -> BoxFuture<'a, Result<Vec<Option<Record>>, StoreError>> {
-        let tables = self.0.lock();
+        let mut tables = self.0.lock();
         let found = keys.iter().map(|key| Some(tables.get(key)?.to_record(key.clone())));
         Box::pin(ready(Ok(found.collect())))
     }

@@ -1,20 +1,18 @@
 //! All the records of a memory store, and its indexes.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     ops::Bound,
 };
 
-use foldhash::HashMap;
-
-use super::shelf::{Row, Shelf};
+use super::{owners::Owners, shelf::Row};
 use crate::{
     Id, Timestamp,
     store::{Batch, Change, Due, DueQuery, Key, Kind, Record, Scan, Written},
 };
 
-/// How many of its newest records are kept, at least, if a kind grows with every message.
-fn tail(kind: Kind) -> Option<u64> {
+/// How many of its newest records are kept, if a kind grows with every message.
+fn tail(kind: Kind) -> Option<usize> {
     match kind {
         Kind::Seen => Some(100_000),
         Kind::Message | Kind::Turn | Kind::Receipt | Kind::DeadLetter => Some(10_000),
@@ -23,54 +21,77 @@ fn tail(kind: Kind) -> Option<u64> {
 }
 
 #[derive(Default)]
-pub(super) struct Tables([Table; Kind::COUNT]);
-
-/// The records of one kind.
-#[derive(Default)]
-struct Table {
-    shelves: HashMap<Id, Shelf>,
-    due: BTreeMap<(Timestamp, u64), Key>,
-    /// The owners in order. Only chats are ever listed, so only they pay for it.
+pub(super) struct Tables {
+    owners: Owners,
+    /// For each kind that has a tail, its latest puts, oldest first.
+    tails: [VecDeque<Put>; Kind::COUNT],
+    /// For each of the other kinds, the rows that have a due time, by that and their serial number.
+    due: [BTreeMap<(Timestamp, u64), Key>; Kind::COUNT],
+    /// The chats in order, and those that have come since that was last needed.
     listed: BTreeSet<Id>,
+    unlisted: Vec<Id>,
     /// How many records have been put, which gives each its serial number.
-    writes: u64,
+    puts: u64,
+}
+
+/// Where a row was put. It is still there if the row in that place has this serial number.
+struct Put {
+    owner: usize,
+    seq: u64,
+    name: Id,
+    serial: u64,
+    due: Option<Timestamp>,
 }
 
 impl Tables {
-    fn table(&self, kind: Kind) -> &Table {
-        &self.0[kind as usize]
+    pub(super) fn get(&mut self, key: &Key) -> Option<&Row> {
+        let owner = self.owners.find(&key.owner)?;
+        self.owners.shelf(owner, key.kind)?.get(key.seq, &key.name)
     }
 
-    pub(super) fn get(&self, key: &Key) -> Option<&Row> {
-        self.table(key.kind).shelves.get(&key.owner)?.get(key)
-    }
-
-    pub(super) fn scan(&self, scan: &Scan) -> Vec<Record> {
-        let shelf = self.table(scan.kind).shelves.get(&scan.owner);
+    pub(super) fn scan(&mut self, scan: &Scan) -> Vec<Record> {
+        let shelf = self.owners.find(&scan.owner).and_then(|it| self.owners.shelf(it, scan.kind));
         shelf.map(|shelf| shelf.scan(scan)).unwrap_or_default()
     }
 
-    pub(super) fn due(&self, query: &DueQuery) -> Vec<Due> {
+    pub(super) fn due(&mut self, query: &DueQuery) -> Vec<Due> {
         let after = query.after.as_ref().map(|due| (due.at, &due.key));
         let from = after.map_or(Timestamp::from_millis(i64::MIN), |(at, _)| at);
-        let mut found: Vec<(Timestamp, &Key)> = Vec::new();
-        for (&(at, _), key) in self.table(query.kind).due.range((from, 0)..) {
+        let mut found: Vec<(Timestamp, Key)> = Vec::new();
+        for (&(at, _), key) in self.due[query.kind as usize].range((from, 0)..) {
             // The index does not order ties by key, so all of the last one are gathered and sorted.
             let is_tie = found.last().is_some_and(|(last, _)| *last == at);
             if at > query.until || found.len() >= query.limit && !is_tie {
                 break;
             }
-            found.extend(Some((at, key)).filter(|place| Some(*place) > after));
+            found.extend((Some((at, key)) > after).then(|| (at, key.clone())));
+        }
+        // A tail is short and is seldom asked for, so looking through it costs less than an index.
+        for put in &self.tails[query.kind as usize] {
+            if let Some(at) = put.due.filter(|at| (from..=query.until).contains(at))
+                && self.is_current(query.kind, put)
+            {
+                let owner = self.owners.id(put.owner).clone();
+                let key = Key { owner, kind: query.kind, seq: put.seq, name: put.name.clone() };
+                found.extend((Some((at, &key)) > after).then_some((at, key)));
+            }
         }
         found.sort_unstable();
-        let describe =
-            |(at, key): (_, &Key)| Some(Due::new(at, key.clone(), self.get(key)?.version));
+        let describe = |(at, key)| {
+            let version = self.get(&key)?.version;
+            Some(Due::new(at, key, version))
+        };
         found.into_iter().take(query.limit).filter_map(describe).collect()
     }
 
-    pub(super) fn chats(&self, after: &str, limit: usize) -> Vec<Id> {
+    pub(super) fn chats(&mut self, after: &str, limit: usize) -> Vec<Id> {
         let above = (Bound::Excluded(after), Bound::Unbounded);
-        self.table(Kind::Chat).listed.range::<str, _>(above).take(limit).cloned().collect()
+        self.listed().range::<str, _>(above).take(limit).cloned().collect()
+    }
+
+    fn listed(&mut self) -> &mut BTreeSet<Id> {
+        self.listed.extend(self.unlisted.drain(..));
+        &mut self.listed
     }
 
     pub(super) fn write(&mut self, batch: Batch) -> Written {
@@ -81,58 +102,52 @@ impl Tables {
             return Written::Rejected(index);
         }
         for change in batch.changes {
-            let table = &mut self.0[change.key().kind as usize];
             match change {
-                Change::Put(record) => table.put(record),
-                Change::Delete(key) => table.delete(&key),
+                Change::Put(record) => self.put(record),
+                Change::Delete(key) => self.delete(&key),
             }
         }
         Written::Applied
     }
-}
 
-impl Table {
     fn put(&mut self, Record { key, version, due, body }: Record) {
-        let shelf = match self.shelves.get_mut(&key.owner) {
-            Some(shelf) => shelf,
-            None => {
-                self.listed.extend((key.kind == Kind::Chat).then(|| key.owner.clone()));
-                self.shelves.entry(key.owner.clone()).or_default()
+        self.puts += 1;
+        let (owner, kind, serial) = (self.owners.find_or_add(&key.owner), key.kind, self.puts);
+        let shelf = self.owners.shelf_or_add(owner, kind);
+        if kind == Kind::Chat && shelf.is_empty() {
+            self.unlisted.push(key.owner.clone());
+        }
+        let (row, old) = shelf.insert(key.seq, &key.name, Row { version, due, serial, body });
+        match (tail(kind), old) {
+            (Some(most), _) => {
+                let tail = &mut self.tails[kind as usize];
+                let oldest = (tail.len() == most).then(|| tail.pop_front()).flatten();
+                tail.push_back(Put { owner, seq: key.seq, name: key.name, serial, due });
+                if let Some(oldest) = oldest.filter(|it| self.is_current(kind, it)) {
+                    self.owners.remove(oldest.owner, kind, oldest.seq, &oldest.name);
+                }
             }
-        };
-        self.writes += 1;
-        let (row, old) = shelf.insert(&key, Row { version, due, serial: self.writes, body });
-        let tail = tail(key.kind);
-        match old {
             // Its place in the index stands.
-            Some(old) if old.due == due && tail.is_none() => row.serial = old.serial,
-            old => {
-                old.and_then(|old| self.due.remove(&old.place()?));
-                row.place().and_then(|place| self.due.insert(place, key));
+            (None, Some(old)) if old.due == due => row.serial = old.serial,
+            (None, old) => {
+                let index = &mut self.due[kind as usize];
+                old.and_then(|old| index.remove(&old.place()?));
+                row.place().and_then(|place| index.insert(place, key));
             }
         }
-        // Forgetting looks at every record, so it waits until a third of them can go.
-        if let Some(tail) = tail
-            && self.writes.is_multiple_of(tail / 2)
-        {
-            self.forget_through(self.writes.saturating_sub(tail));
-        }
+    }
+
+    fn is_current(&self, kind: Kind, put: &Put) -> bool {
+        let row = self.owners.shelf(put.owner, kind).and_then(|it| it.get(put.seq, &put.name));
+        row.is_some_and(|row| row.serial == put.serial)
     }
 
     fn delete(&mut self, key: &Key) {
-        let Some(shelf) = self.shelves.get_mut(&key.owner) else { return };
-        shelf.remove(key).and_then(|old| self.due.remove(&old.place()?));
-        if shelf.is_empty() {
-            self.shelves.remove(&key.owner);
-            self.listed.remove(&key.owner);
+        let Some(owner) = self.owners.find(&key.owner) else { return };
+        let old = self.owners.remove(owner, key.kind, key.seq, &key.name);
+        old.and_then(|old| self.due[key.kind as usize].remove(&old.place()?));
+        if key.kind == Kind::Chat && self.owners.shelf(owner, Kind::Chat).is_none() {
+            self.listed().remove(&key.owner);
         }
-    }
-
-    fn forget_through(&mut self, serial: u64) {
-        self.shelves.retain(|_, shelf| {
-            shelf.retain(|row| row.serial > serial);
-            !shelf.is_empty()
-        });
-        self.due.extract_if(.., |(_, written), _| *written <= serial).for_each(drop);
     }
 }

@@ -12,7 +12,7 @@ async fn the_views_say_what_those_of_sqlite_say() {
 
     let (store, server) = start(&[]).await;
     let mut batch = Batch::default();
-    for kind in [Kind::Inbox, Kind::Message, Kind::Receipt, Kind::Turn] {
+    for kind in [Kind::Chat, Kind::Inbox, Kind::Message, Kind::Receipt, Kind::Turn] {
         let rows = sqlx::query_as::<_, (String, u64, String, String)>(
             "SELECT owner, seq, name, body FROM botmesh_records WHERE kind = ?",
         );

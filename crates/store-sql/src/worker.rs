@@ -27,6 +27,9 @@ impl<T, F: Future<Output = sqlx::Result<Vec<T>>> + Send> List<T> for F {}
 
 /// One bot's records, over one connection.
 pub(crate) trait Database: Send + 'static {
+    /// How many jobs are worth letting other tasks go first for.
+    const WORTH_GATHERING: usize;
+
     fn get(&mut self, keys: &[&Key]) -> impl List<Option<Record>>;
 
     fn scan(&mut self, scans: &[Scan]) -> impl List<Vec<Record>>;
@@ -50,11 +53,11 @@ pub(crate) fn spawn(db: impl Database) -> Queue<Job> {
 }
 
 /// Work that nobody waits for any more is skipped, so that an outage leaves no backlog.
-async fn run(mut db: impl Database, mut queue: mpsc::UnboundedReceiver<Job>) {
+async fn run<D: Database>(mut db: D, mut queue: mpsc::UnboundedReceiver<Job>) {
     let mut jobs = Vec::new();
     while queue.recv_many(&mut jobs, ROUND).await > 0 {
         // Whatever is ready to run goes first, for as long as that brings more to share the commit.
-        while jobs.len() < knob("GATHER", 0) {
+        while jobs.len() < D::WORTH_GATHERING {
             tokio::task::yield_now().await;
             let before = jobs.len();
             jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(ROUND));

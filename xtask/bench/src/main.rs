@@ -3,6 +3,7 @@
 mod bot;
 mod bot_api;
 mod channel;
+mod chart;
 mod load;
 mod options;
 mod process;
@@ -32,12 +33,17 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 async fn main() -> anyhow::Result<()> {
     let options = Options::parse();
     process::take_our_core()?;
-    let mut lines = Vec::new();
+    let mut comparisons = Vec::new();
     for workload in &options.workloads {
-        lines.extend(table::lines(&compare(*workload, &options).await?));
+        comparisons.push(compare(*workload, &options).await?);
     }
+    let lines: Vec<_> = comparisons.iter().flat_map(|rows| table::lines(rows)).collect();
     ensure!(!lines.is_empty(), "none of these bots has any of these workloads");
     println!("\n{}\n{}", table::HEADER, lines.join("\n"));
+    if let Some(path) = &options.chart {
+        let drawn = std::fs::write(path, chart::svg(&comparisons));
+        drawn.with_context(|| format!("cannot write {}", path.display()))?;
+    }
     Ok(())
 }
 

@@ -34,6 +34,9 @@ pub(crate) struct Options {
     /// A folder on a disk for the stores' data, which every user can reach
     #[arg(long, default_value = "/var/tmp")]
     pub(crate) data: PathBuf,
+    /// Also draw refbot against teloxide in this SVG file
+    #[arg(long)]
+    pub(crate) chart: Option<PathBuf>,
 }
 
 impl Options {

@@ -9,12 +9,14 @@ CREATE TABLE botmesh_records (
     version INTEGER NOT NULL,
     due     INTEGER,          -- milliseconds since the Unix epoch
     body    TEXT    NOT NULL, -- JSON
-    -- Kind before owner keeps all inboxes and outboxes on a few pages that each commit shares.
-    PRIMARY KEY (bot, kind, owner, seq, name)
+    -- With the owner first, most comparisons end at one column, and a chat's keys share a page.
+    PRIMARY KEY (owner, kind, bot, seq, name)
 ) STRICT;
 
 CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
 WHERE due IS NOT NULL;
+
+CREATE INDEX botmesh_records_chats ON botmesh_records (bot, owner) WHERE kind = 'chat';
 
 CREATE VIEW botmesh_transcript AS
 SELECT
@@ -47,8 +49,13 @@ SELECT
         'unread'
     ) AS status,
     body
-FROM botmesh_records AS entry
-WHERE kind IN ('inbox', 'message');
+FROM (
+    SELECT bot, owner, seq, body FROM botmesh_records WHERE kind IN ('inbox', 'message')
+    UNION ALL
+    -- A chat's head may carry one unread message.
+    SELECT bot, owner, body ->> '$.pocket.unread[0]', body -> '$.pocket.unread[1]' FROM botmesh_records
+    WHERE kind = 'chat' AND body -> '$.pocket.unread' IS NOT NULL
+) AS entry;
 
 CREATE VIEW botmesh_turns AS
 SELECT

@@ -33,6 +33,9 @@ fn record(row: &PgRow, key: Key) -> sqlx::Result<Record> {
 }
 
 impl Database for Postgres {
+    // The server would be idle meanwhile.
+    const WORTH_GATHERING: usize = 32;
+
     async fn get(&mut self, keys: &[&Key]) -> sqlx::Result<Vec<Option<Record>>> {
         let mut script = Script::default();
         script.call("botmesh_get").value(Word(&self.bot)).places(keys.iter().copied());

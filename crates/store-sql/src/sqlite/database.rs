@@ -15,6 +15,9 @@ pub(super) struct Sqlite {
 }
 
 impl Database for Sqlite {
+    // Its thread may share a core with the bot, which would then have little time to fill a group.
+    const WORTH_GATHERING: usize = 256;
+
     async fn get(&mut self, keys: &[&Key]) -> sqlx::Result<Vec<Option<Record>>> {
         queries::get(&mut self.connection, &self.bot, keys).await
     }

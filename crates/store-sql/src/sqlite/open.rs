@@ -14,10 +14,8 @@ use sqlx::{
 
 use crate::open::{self, OpenError, check_name};
 
-const MIGRATIONS: [open::Migration; 2] = [
-    (1, "records", include_str!("../../migrations/sqlite/1_records.sql")),
-    (2, "pockets", include_str!("../../migrations/sqlite/2_pockets.sql")),
-];
+const MIGRATIONS: [open::Migration; 1] =
+    [(1, "records", include_str!("../../migrations/sqlite/1_records.sql"))];
 
 pub(super) async fn open(path: &Path, bot: &str) -> Result<(SqliteConnection, File), OpenError> {
     check_name(bot)?;

@@ -31,7 +31,7 @@ struct Bulk {
 }
 
 const LOOK_UP: &str = ") AS k CROSS JOIN botmesh_records AS r ON (r.bot, r.owner, r.kind, r.seq, r.name) \
-                       = (b.bot, k.column2, k.column3, k.column4, k.column5)";
+                       = (b.bot, k.column2, k.column3, k.column4, ifnull(k.column5, ''))";
 
 static GET: Bulk = Bulk::new(
     "SELECT k.column1, r.version, r.due, r.body FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
@@ -51,14 +51,15 @@ static DELETE: Bulk = Bulk::new(
      SELECT r.rowid FROM (SELECT ? AS bot) AS b CROSS JOIN (VALUES ",
     "(?,?,?,?)",
     ") AS k CROSS JOIN botmesh_records AS r ON (r.bot, r.owner, r.kind, r.seq, r.name) \
-     = (b.bot, k.column1, k.column2, k.column3, k.column4))",
+     = (b.bot, k.column1, k.column2, k.column3, ifnull(k.column4, '')))",
 );
 
-/// A replaced row moves to the end of the table, so the rows that keep changing share a few pages.
 static PUT: Bulk = Bulk::new(
-    "INSERT OR REPLACE INTO botmesh_records SELECT ?, * FROM (VALUES ",
+    "INSERT INTO botmesh_records \
+     SELECT ?, column1, column2, column3, ifnull(column4, ''), column5, column6, column7 FROM (VALUES ",
     "(?,?,?,?,?,?,?)",
-    ") WHERE column1 IS NOT NULL",
+    ") WHERE column1 IS NOT NULL ON CONFLICT DO UPDATE \
+     SET version = excluded.version, due = excluded.due, body = excluded.body",
 );
 
 impl Bulk {
@@ -90,12 +91,13 @@ impl Bulk {
     }
 }
 
+/// An empty name goes as null, as each text that is bound is copied three times.
 fn bind_key<'q>(query: Query<'q>, key: &'q Key) -> Query<'q> {
     query
         .bind(key.owner.as_str())
         .bind(key.kind.name())
         .bind(key.seq as i64)
-        .bind(key.name.as_str())
+        .bind(Some(key.name.as_str()).filter(|name| !name.is_empty()))
 }
 
 fn bind_lookup<'q>(query: Query<'q>, index: usize, key: &'q &Key) -> Query<'q> {
@@ -222,9 +224,9 @@ pub(super) async fn chats(
     count: usize,
 ) -> sqlx::Result<Vec<Id>> {
     let rows = sqlx::query(
-        "SELECT owner FROM botmesh_records WHERE bot = ? AND kind = ? AND owner > ? \
+        "SELECT owner FROM botmesh_records WHERE bot = ? AND kind = 'chat' AND owner > ? \
          ORDER BY owner LIMIT ?",
     );
-    let rows = rows.bind(bot).bind(Kind::Chat.name()).bind(after).bind(limit(count));
+    let rows = rows.bind(bot).bind(after).bind(limit(count));
     rows.fetch_all(db).await?.iter().map(|row| text(row, "owner")).collect()
 }

@@ -8,7 +8,9 @@ CREATE TABLE botmesh_migrations (
     checksum BLOB NOT NULL,
     execution_time BIGINT NOT NULL
 );
-INSERT INTO botmesh_migrations VALUES(1,'records','2027-01-02 05:18:42',1,X'8647284353ed6914c5f450eefc8310e600d29de22b4e7ce66378a9471599fdb79af747c9014e6e2bd593f26b4e81e9c1',983575);
+INSERT INTO botmesh_migrations VALUES(1,'records','2027-01-02 05:18:42',1,X'd2b2cf331501918faa37f1c7025f3ddf197ed545a706df9ff4c79f7d44eacaa8100fdeace4b24a3f87996f517dba3b62',983575);
+-- This has a rowid on purpose. Without one, bodies would live in the key's index, and every search
+-- that passed a queued upload would have to read all of it.
 CREATE TABLE botmesh_records (
     bot     TEXT    NOT NULL,
     owner   TEXT    NOT NULL, -- transport/account/id of a chat or a user; empty for the bot itself
@@ -18,9 +20,68 @@ CREATE TABLE botmesh_records (
     version INTEGER NOT NULL,
     due     INTEGER,          -- milliseconds since the Unix epoch
     body    TEXT    NOT NULL, -- JSON
-    -- Kind before owner keeps all inboxes and outboxes on a few pages that each commit shares.
-    PRIMARY KEY (bot, kind, owner, seq, name)
+    -- With the owner first, most comparisons end at one column, and a chat's keys share a page.
+    PRIMARY KEY (owner, kind, bot, seq, name)
 ) STRICT;
+
+CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
+WHERE due IS NOT NULL;
+
+CREATE INDEX botmesh_records_chats ON botmesh_records (bot, owner) WHERE kind = 'chat';
+
+CREATE VIEW botmesh_transcript AS
+SELECT
+    bot,
+    owner AS chat,
+    seq,
+    strftime('%Y-%m-%d %H:%M:%f', coalesce(body ->> 'at', body ->> 'arrived') / 1000.0, 'unixepoch') AS at,
+    body ->> 'turn' AS turn,
+    coalesce((SELECT key FROM json_each(body, '$.said')), 'user') AS side,
+    coalesce(
+        body ->> '$.inbound.sender.id',
+        body ->> '$.said.user.sender.id',
+        body ->> '$.said.agent.sender.id',
+        body ->> '$.said.bot.author.agent'
+    ) AS sender,
+    coalesce(
+        body ->> '$.inbound.message.text',
+        body ->> '$.said.user.message.text',
+        body ->> '$.said.agent.message.text',
+        (SELECT atom FROM json_tree(body, '$.said.bot.content') WHERE key = 'plain')
+    ) AS text,
+    coalesce(
+        (
+            SELECT iif(json_type(receipt.body) = 'text', receipt.body ->> '$', 'failed')
+            FROM botmesh_records AS receipt
+            WHERE (receipt.bot, receipt.owner, receipt.kind, receipt.seq, receipt.name)
+                = (entry.bot, entry.owner, 'receipt', 0, entry.body ->> '$.said.bot.id')
+        ),
+        iif(json_type(body, '$.status') = 'object', 'failed', body ->> 'status'),
+        'unread'
+    ) AS status,
+    body
+FROM (
+    SELECT bot, owner, seq, body FROM botmesh_records WHERE kind IN ('inbox', 'message')
+    UNION ALL
+    -- A chat's head may carry one unread message.
+    SELECT bot, owner, body ->> '$.pocket.unread[0]', body -> '$.pocket.unread[1]' FROM botmesh_records
+    WHERE kind = 'chat' AND body -> '$.pocket.unread' IS NOT NULL
+) AS entry;
+
+CREATE VIEW botmesh_turns AS
+SELECT
+    bot,
+    owner AS chat,
+    seq AS turn,
+    body ->> 'id' AS id,
+    body ->> 'sender' AS sender,
+    strftime('%Y-%m-%d %H:%M:%f', (body ->> 'finished') / 1000.0, 'unixepoch') AS finished,
+    json_array_length(body, '$.messages') AS messages,
+    body ->> 'attempts' AS attempts,
+    body ->> 'outcome' AS outcome,
+    body ->> 'detail' AS detail
+FROM botmesh_records
+WHERE kind = 'turn';
 INSERT INTO botmesh_records VALUES('default','','setting',0,'format',0,NULL,'1');
 INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','chat',0,'',7,1800000000002,'{"created":1800000000002,"last_seq":3,"sealed":[{"id":"80f57cc14d5a3981e2c5e0","number":1,"sender":"sealed","messages":[1],"attempts":1,"started":1800000000003,"first_contact":true,"text_fixed":true,"routes":[["/order",true]]}],"stamp":472074583955}');
 INSERT INTO botmesh_records VALUES('default','mock/bot/sealed','seen',0,'in-1',0,1800691200002,'1');
@@ -55,53 +116,4 @@ INSERT INTO botmesh_records VALUES('default','mock/bot/queued','chat',0,'',2,180
 INSERT INTO botmesh_records VALUES('default','mock/bot/queued','outbox',1,'',0,NULL,'{"outbound":{"key":"s4b626b69e101ef66","content":{"media":{"kind":"document","source":{"bytes":"JVBERg=="}}}},"queued":1800000000025}');
 INSERT INTO botmesh_records VALUES('default','','access',1,'mock/bot/blocked',0,NULL,'true');
 INSERT INTO botmesh_records VALUES('default','mock/bot/','note',0,'key',6475387371516428,NULL,'"c2VjcmV0"');
-CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
-WHERE due IS NOT NULL;
-CREATE VIEW botmesh_transcript AS
-SELECT
-    bot,
-    owner AS chat,
-    seq,
-    strftime('%Y-%m-%d %H:%M:%f', coalesce(body ->> 'at', body ->> 'arrived') / 1000.0, 'unixepoch') AS at,
-    body ->> 'turn' AS turn,
-    coalesce((SELECT key FROM json_each(body, '$.said')), 'user') AS side,
-    coalesce(
-        body ->> '$.inbound.sender.id',
-        body ->> '$.said.user.sender.id',
-        body ->> '$.said.agent.sender.id',
-        body ->> '$.said.bot.author.agent'
-    ) AS sender,
-    coalesce(
-        body ->> '$.inbound.message.text',
-        body ->> '$.said.user.message.text',
-        body ->> '$.said.agent.message.text',
-        (SELECT atom FROM json_tree(body, '$.said.bot.content') WHERE key = 'plain')
-    ) AS text,
-    coalesce(
-        (
-            SELECT iif(json_type(receipt.body) = 'text', receipt.body ->> '$', 'failed')
-            FROM botmesh_records AS receipt
-            WHERE (receipt.bot, receipt.owner, receipt.kind, receipt.seq, receipt.name)
-                = (entry.bot, entry.owner, 'receipt', 0, entry.body ->> '$.said.bot.id')
-        ),
-        iif(json_type(body, '$.status') = 'object', 'failed', body ->> 'status'),
-        'unread'
-    ) AS status,
-    body
-FROM botmesh_records AS entry
-WHERE kind IN ('inbox', 'message');
-CREATE VIEW botmesh_turns AS
-SELECT
-    bot,
-    owner AS chat,
-    seq AS turn,
-    body ->> 'id' AS id,
-    body ->> 'sender' AS sender,
-    strftime('%Y-%m-%d %H:%M:%f', (body ->> 'finished') / 1000.0, 'unixepoch') AS finished,
-    json_array_length(body, '$.messages') AS messages,
-    body ->> 'attempts' AS attempts,
-    body ->> 'outcome' AS outcome,
-    body ->> 'detail' AS detail
-FROM botmesh_records
-WHERE kind = 'turn';
 COMMIT;

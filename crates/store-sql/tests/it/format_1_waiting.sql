@@ -8,6 +8,8 @@ CREATE TABLE botmesh_migrations (
     execution_time BIGINT NOT NULL
 );
 INSERT INTO "botmesh_migrations" VALUES(1,'records','2027-01-02 06:48:30',1,X'8647284353ED6914C5F450EEFC8310E600D29DE22B4E7CE66378A9471599FDB79AF747C9014E6E2BD593F26B4E81E9C1',1030075);
+-- This has a rowid on purpose. Without one, bodies would live in the key's index, and every search
+-- that passed a queued upload would have to read all of it.
 CREATE TABLE botmesh_records (
     bot     TEXT    NOT NULL,
     owner   TEXT    NOT NULL, -- transport/account/id of a chat or a user; empty for the bot itself
@@ -17,9 +19,68 @@ CREATE TABLE botmesh_records (
     version INTEGER NOT NULL,
     due     INTEGER,          -- milliseconds since the Unix epoch
     body    TEXT    NOT NULL, -- JSON
-    -- Kind before owner keeps all inboxes and outboxes on a few pages that each commit shares.
-    PRIMARY KEY (bot, kind, owner, seq, name)
+    -- With the owner first, most comparisons end at one column, and a chat's keys share a page.
+    PRIMARY KEY (owner, kind, bot, seq, name)
 ) STRICT;
+
+CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
+WHERE due IS NOT NULL;
+
+CREATE INDEX botmesh_records_chats ON botmesh_records (bot, owner) WHERE kind = 'chat';
+
+CREATE VIEW botmesh_transcript AS
+SELECT
+    bot,
+    owner AS chat,
+    seq,
+    strftime('%Y-%m-%d %H:%M:%f', coalesce(body ->> 'at', body ->> 'arrived') / 1000.0, 'unixepoch') AS at,
+    body ->> 'turn' AS turn,
+    coalesce((SELECT key FROM json_each(body, '$.said')), 'user') AS side,
+    coalesce(
+        body ->> '$.inbound.sender.id',
+        body ->> '$.said.user.sender.id',
+        body ->> '$.said.agent.sender.id',
+        body ->> '$.said.bot.author.agent'
+    ) AS sender,
+    coalesce(
+        body ->> '$.inbound.message.text',
+        body ->> '$.said.user.message.text',
+        body ->> '$.said.agent.message.text',
+        (SELECT atom FROM json_tree(body, '$.said.bot.content') WHERE key = 'plain')
+    ) AS text,
+    coalesce(
+        (
+            SELECT iif(json_type(receipt.body) = 'text', receipt.body ->> '$', 'failed')
+            FROM botmesh_records AS receipt
+            WHERE (receipt.bot, receipt.owner, receipt.kind, receipt.seq, receipt.name)
+                = (entry.bot, entry.owner, 'receipt', 0, entry.body ->> '$.said.bot.id')
+        ),
+        iif(json_type(body, '$.status') = 'object', 'failed', body ->> 'status'),
+        'unread'
+    ) AS status,
+    body
+FROM (
+    SELECT bot, owner, seq, body FROM botmesh_records WHERE kind IN ('inbox', 'message')
+    UNION ALL
+    -- A chat's head may carry one unread message.
+    SELECT bot, owner, body ->> '$.pocket.unread[0]', body -> '$.pocket.unread[1]' FROM botmesh_records
+    WHERE kind = 'chat' AND body -> '$.pocket.unread' IS NOT NULL
+) AS entry;
+
+CREATE VIEW botmesh_turns AS
+SELECT
+    bot,
+    owner AS chat,
+    seq AS turn,
+    body ->> 'id' AS id,
+    body ->> 'sender' AS sender,
+    strftime('%Y-%m-%d %H:%M:%f', (body ->> 'finished') / 1000.0, 'unixepoch') AS finished,
+    json_array_length(body, '$.messages') AS messages,
+    body ->> 'attempts' AS attempts,
+    body ->> 'outcome' AS outcome,
+    body ->> 'detail' AS detail
+FROM botmesh_records
+WHERE kind = 'turn';
 INSERT INTO "botmesh_records" VALUES('default','','setting',0,'format',0,NULL,'1');
 INSERT INTO "botmesh_records" VALUES('default','mock/bot/form','chat',0,'',6,1800000360008,'{"created":1800000000002,"last_seq":6,"has_conversations":true,"asked":{"after_seq":5,"at":1800000000007},"idle":{"since":1800000000008,"due":1800000360008,"user":"form"},"stamp":31481455334}');
 INSERT INTO "botmesh_records" VALUES('default','mock/bot/form','seen',0,'in-1',0,1800691200003,'1');
@@ -72,53 +133,4 @@ INSERT INTO "botmesh_records" VALUES('default','broadcast:news','broadcast',0,''
 INSERT INTO "botmesh_records" VALUES('default','mock/bot/listener','chat',0,'',3,1800000300029,'{"created":1800000000027,"last_seq":1,"has_queued":true,"tries":{"in_flight":false,"failures":1,"error":{"class":{"slow_down":{"secs":300,"nanos":0}},"detail":"busy"},"not_before":1800000300029},"stamp":748178817343}');
 INSERT INTO "botmesh_records" VALUES('default','mock/bot/listener','outbox',1,'',0,NULL,'{"outbound":{"key":"s0b6824899c4743af","content":{"text":{"plain":"Novedades"}}},"bulk":true,"queued":1800000000028}');
 INSERT INTO "botmesh_records" VALUES('default','mock/bot/listener','seen',2,'broadcast:news',0,1800691200028,'0');
-CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
-WHERE due IS NOT NULL;
-CREATE VIEW botmesh_transcript AS
-SELECT
-    bot,
-    owner AS chat,
-    seq,
-    strftime('%Y-%m-%d %H:%M:%f', coalesce(body ->> 'at', body ->> 'arrived') / 1000.0, 'unixepoch') AS at,
-    body ->> 'turn' AS turn,
-    coalesce((SELECT key FROM json_each(body, '$.said')), 'user') AS side,
-    coalesce(
-        body ->> '$.inbound.sender.id',
-        body ->> '$.said.user.sender.id',
-        body ->> '$.said.agent.sender.id',
-        body ->> '$.said.bot.author.agent'
-    ) AS sender,
-    coalesce(
-        body ->> '$.inbound.message.text',
-        body ->> '$.said.user.message.text',
-        body ->> '$.said.agent.message.text',
-        (SELECT atom FROM json_tree(body, '$.said.bot.content') WHERE key = 'plain')
-    ) AS text,
-    coalesce(
-        (
-            SELECT iif(json_type(receipt.body) = 'text', receipt.body ->> '$', 'failed')
-            FROM botmesh_records AS receipt
-            WHERE (receipt.bot, receipt.owner, receipt.kind, receipt.seq, receipt.name)
-                = (entry.bot, entry.owner, 'receipt', 0, entry.body ->> '$.said.bot.id')
-        ),
-        iif(json_type(body, '$.status') = 'object', 'failed', body ->> 'status'),
-        'unread'
-    ) AS status,
-    body
-FROM botmesh_records AS entry
-WHERE kind IN ('inbox', 'message');
-CREATE VIEW botmesh_turns AS
-SELECT
-    bot,
-    owner AS chat,
-    seq AS turn,
-    body ->> 'id' AS id,
-    body ->> 'sender' AS sender,
-    strftime('%Y-%m-%d %H:%M:%f', (body ->> 'finished') / 1000.0, 'unixepoch') AS finished,
-    json_array_length(body, '$.messages') AS messages,
-    body ->> 'attempts' AS attempts,
-    body ->> 'outcome' AS outcome,
-    body ->> 'detail' AS detail
-FROM botmesh_records
-WHERE kind = 'turn';
 COMMIT;

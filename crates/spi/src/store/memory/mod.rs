@@ -14,7 +14,7 @@ use crate::{BoxFuture, Id};
 
 /// A store that lasts as long as the process, for tests and for bots that can afford to forget.
 ///
-/// It keeps the newest 100,000 seen ids, and 10,000 each of transcript rows, turns,
+/// It keeps at least the newest 100,000 seen ids, and 10,000 each of transcript rows, turns,
 /// receipts and dead letters. Clones share their records.
 #[derive(Clone, Default)]
 pub struct MemoryStore(Arc<Mutex<Tables>>);

@@ -11,7 +11,7 @@ use crate::{
     store::{Batch, Change, Due, DueQuery, Key, Kind, Record, Scan, Written},
 };
 
-/// How many of its newest records are kept, if a kind grows with every message.
+/// How many of its newest records are kept, at least, if a kind grows with every message.
 fn tail(kind: Kind) -> Option<usize> {
     match kind {
         Kind::Seen => Some(100_000),
@@ -19,6 +19,9 @@ fn tail(kind: Kind) -> Option<usize> {
         _ => None,
     }
 }
+
+/// Old rows have left the processor's cache, and it can fetch many in the time that one takes.
+const FORGET_AT_ONCE: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Tables {
@@ -121,10 +124,9 @@ impl Tables {
         match (tail(kind), old) {
             (Some(most), _) => {
                 let tail = &mut self.tails[kind as usize];
-                let oldest = (tail.len() == most).then(|| tail.pop_front()).flatten();
                 tail.push_back(Put { owner, seq: key.seq, name: key.name, serial, due });
-                if let Some(oldest) = oldest.filter(|it| self.is_current(kind, it)) {
-                    self.owners.remove(oldest.owner, kind, oldest.seq, &oldest.name);
+                if tail.len() == most + FORGET_AT_ONCE {
+                    self.forget_oldest(kind);
                 }
             }
             // Its place in the index stands.
@@ -135,6 +137,13 @@ impl Tables {
                 row.place().and_then(|place| index.insert(place, key));
             }
         }
+    }
+
+    fn forget_oldest(&mut self, kind: Kind) {
+        let mut oldest: Vec<_> = self.tails[kind as usize].drain(..FORGET_AT_ONCE).collect();
+        oldest.retain(|put| self.is_current(kind, put));
+        let remove = |put: &Put| self.owners.remove(put.owner, kind, put.seq, &put.name);
+        drop(oldest.iter().map(remove).collect::<Vec<_>>());
     }
 
     fn is_current(&self, kind: Kind, put: &Put) -> bool {

@@ -17,7 +17,7 @@ async fn unread_messages_of_any_size_survive_edits_deletes_and_crashes() {
         let config = Config::new().quiet_window("1h").max_wait("1h");
         let builder = Bot::builder(Disk::default()).config(config).on_message(echo);
         let test = TestBot::start_on(MockTransport::new(), builder).await;
-        let (user, mut unread) = (test.user("user"), Vec::new());
+        let (user, mut unread) = (test.user("user"), Vec::<(botmesh_core::Id, String)>::new());
         for step in 0..12 {
             let (new, which) = (text(&mut rng, step), rng.usize(..unread.len().max(1)));
             match rng.u8(..4) {

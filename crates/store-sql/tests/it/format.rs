@@ -1,7 +1,8 @@
 //! What an earlier version stored has to open, whole.
 //!
 //! `format_1.sql` is a dump of the database that `leave_unfinished_work` made in format 1. It is never
-//! regenerated: a later format adds a dump of its own.
+//! regenerated: a later format adds a dump of its own. `format_1_pockets.sql` has the same records, with
+//! those that fit carried in their chats' heads.
 
 use std::{path::Path, time::Duration};
 
@@ -144,10 +145,13 @@ pub(crate) async fn restore(dump: &'static str, path: &Path) -> sqlx::SqliteConn
 
 #[tokio::test]
 async fn unfinished_work_in_format_1_is_finished() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("bot.db");
-    sqlx::Connection::close(restore(include_str!("format_1.sql"), &path).await).await.unwrap();
-    finish_it(&path).await;
+    let carried = concat!(include_str!("format_1.sql"), include_str!("format_1_pockets.sql"));
+    for dump in [include_str!("format_1.sql"), carried] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("bot.db");
+        sqlx::Connection::close(restore(dump, &path).await).await.unwrap();
+        finish_it(&path).await;
+    }
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ CREATE TABLE botmesh_migrations (
     checksum BLOB NOT NULL,
     execution_time BIGINT NOT NULL
 );
-INSERT INTO "botmesh_migrations" VALUES(1,'records','2027-01-02 06:48:30',1,X'8647284353ED6914C5F450EEFC8310E600D29DE22B4E7CE66378A9471599FDB79AF747C9014E6E2BD593F26B4E81E9C1',1030075);
+INSERT INTO "botmesh_migrations" VALUES(1,'records','2027-01-02 06:48:30',1,X'd2b2cf331501918faa37f1c7025f3ddf197ed545a706df9ff4c79f7d44eacaa8100fdeace4b24a3f87996f517dba3b62',1030075);
 -- This has a rowid on purpose. Without one, bodies would live in the key's index, and every search
 -- that passed a queued upload would have to read all of it.
 CREATE TABLE botmesh_records (

@@ -1,7 +1,7 @@
 //! What an earlier version left waiting has to go on.
 //!
 //! `format_1_waiting.sql` is a dump of the database that `leave_things_waiting` made in format 1. It is
-//! never regenerated.
+//! never regenerated. `format_1_waiting_pockets.sql` has the same, with some carried in their chats' heads.
 
 use std::{path::Path, time::Duration};
 
@@ -116,9 +116,12 @@ async fn all_that_waits_goes_on_after_a_crash() {
 
 #[tokio::test]
 async fn all_that_waits_in_format_1_goes_on() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("bot.db");
-    let db = restore(include_str!("format_1_waiting.sql"), &path).await;
-    sqlx::Connection::close(db).await.unwrap();
-    go_on(&path).await;
+    let carried =
+        concat!(include_str!("format_1_waiting.sql"), include_str!("format_1_waiting_pockets.sql"));
+    for dump in [include_str!("format_1_waiting.sql"), carried] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("bot.db");
+        sqlx::Connection::close(restore(dump, &path).await).await.unwrap();
+        go_on(&path).await;
+    }
 }

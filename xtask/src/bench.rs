@@ -26,6 +26,6 @@ pub(crate) fn run_side_by_side(options: &[String]) -> anyhow::Result<()> {
     run(std::process::Command::new(target().join("release/bench")).args(options))
 }
 
-pub(crate) fn run_features() -> anyhow::Result<()> {
-    run(&mut command("cargo run --release --locked --package bench --bin features"))
+pub(crate) fn run_features(options: &[String]) -> anyhow::Result<()> {
+    run(command("cargo run --release --locked --package bench --bin features --").args(options))
 }

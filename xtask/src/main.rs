@@ -23,8 +23,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },
-    /// Time flows, jobs, broadcasts and the like in one process, and watch memory (Linux)
-    BenchFeatures,
+    /// Measure the engine alone: its features, latency, memory and growth (Linux)
+    BenchFeatures {
+        /// A job's name and --size N: `-- --help` lists them
+        #[arg(allow_hyphen_values = true)]
+        options: Vec<String>,
+    },
     /// Run the engine through seeded crashes, stalls and faults, and check its guarantees
     Simulate {
         /// --first N, --runs M, --trace
@@ -39,7 +43,7 @@ fn main() -> ExitCode {
         Task::Lint => checks::lint(),
         Task::Replay { transport, dir } => replay::run(&transport, &dir),
         Task::Bench { options } => bench::run_side_by_side(&options),
-        Task::BenchFeatures => bench::run_features(),
+        Task::BenchFeatures { options } => bench::run_features(&options),
         Task::Simulate { options } => checks::simulate(&options),
     };
     // Returning the error would bury it under a backtrace of xtask itself.

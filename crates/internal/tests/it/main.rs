@@ -9,6 +9,7 @@ mod pace;
 mod replay;
 mod split;
 mod translate;
+mod triggers;
 mod turns;
 
 use proptest::test_runner::{Config, RngSeed};

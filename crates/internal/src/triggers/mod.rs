@@ -1,8 +1,11 @@
 //! Finds the routes that a text triggers, without looking at the others.
 
+mod regexes;
+
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
-use regex::{Regex, RegexSet};
+use regex::Regex;
+use regexes::Regexes;
 
 use crate::fold::fold;
 
@@ -24,7 +27,7 @@ pub enum Position {
 pub struct IndexBuilder {
     whole: HashMap<String, Vec<usize>>,
     partial: Vec<(String, Position, usize)>,
-    regexes: Vec<(String, usize)>,
+    regexes: Vec<(Regex, usize)>,
 }
 
 impl IndexBuilder {
@@ -36,9 +39,9 @@ impl IndexBuilder {
         }
     }
 
-    /// Adds a regex, which sees the text as it was typed.
+    /// Adds a regex, which sees the text as it was typed. Any flags have to be in its source.
     pub fn regex(&mut self, regex: &Regex, route: usize) {
-        self.regexes.push((regex.as_str().to_owned(), route));
+        self.regexes.push((regex.clone(), route));
     }
 
     /// Compiles the patterns. This fails only if together they are too large.
@@ -48,14 +51,12 @@ impl IndexBuilder {
             .into_iter()
             .map(|(text, position, route)| (text, (position, route)))
             .unzip();
-        let (sources, regex_routes): (Vec<_>, _) = self.regexes.into_iter().unzip();
         Ok(Index {
             longest_whole: self.whole.keys().map(String::len).max().unwrap_or(0),
             whole: self.whole,
             searcher: AhoCorasick::new(patterns)?,
             partial,
-            regexes: RegexSet::new(sources)?,
-            regex_routes,
+            regexes: Regexes::new(self.regexes)?,
         })
     }
 }
@@ -67,8 +68,7 @@ pub struct Index {
     longest_whole: usize,
     searcher: AhoCorasick,
     partial: Vec<(Position, usize)>,
-    regexes: RegexSet,
-    regex_routes: Vec<usize>,
+    regexes: Regexes,
 }
 
 impl Index {
@@ -102,9 +102,7 @@ impl Index {
                 (!misplaced).then_some(route)
             }));
         }
-        if !self.regex_routes.is_empty() {
-            routes.extend(self.regexes.matches(text).iter().map(|index| self.regex_routes[index]));
-        }
+        routes.extend(self.regexes.matching(text));
         routes
     }
 }

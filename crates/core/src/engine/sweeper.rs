@@ -74,7 +74,12 @@ async fn watch_due_jobs(engine: &Arc<Engine>, declared: &Mutex<Weak<Wiring>>) ->
         let page = engine.store().due(&query).await?;
         query.after = page.last().cloned();
         let is_full = page.len() == PAGE;
-        if !page.into_iter().all(|due| engine.watch_job(due)) || !is_full {
+        for due in page {
+            if !engine.watch_job_patiently(due).await {
+                return Ok(());
+            }
+        }
+        if !is_full {
             return Ok(());
         }
     }

@@ -209,7 +209,7 @@ async fn a_deploy_moves_a_standing_job_only_if_its_schedule_changed() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn more_jobs_than_a_page_fall_due_at_once() {
+async fn more_jobs_than_have_tasks_all_run_when_they_are_due() {
     let log = Log::default();
     let noted = log.clone();
     let builder = bot().job("note", async move |job, ()| {
@@ -218,15 +218,15 @@ async fn more_jobs_than_a_page_fall_due_at_once() {
     });
     let test = TestBot::start(builder).await;
     test.bot().stop().await;
-    for _ in 0..1200 {
-        test.bot().schedule(Job::new("note").after("1m")).await.unwrap();
+    for _ in 0..12_000 {
+        test.bot().schedule(Job::new("note").after("5500ms")).await.unwrap();
     }
     test.resume().await;
-    test.advance("1m").await;
+    test.advance("5500ms").await;
     let ids = log.settled().await;
     assert_eq!(
         (ids.len(), ids.iter().collect::<std::collections::HashSet<_>>().len()),
-        (1200, 1200)
+        (12_000, 12_000)
     );
 }
 

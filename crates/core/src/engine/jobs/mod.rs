@@ -14,9 +14,15 @@ use botmesh_spi::{
 };
 use foldhash::HashSet;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::{
+    sync::{Notify, Semaphore},
+    time::timeout,
+};
 
-use super::{Engine, broadcast, read, retention, sweeper::LOOK_AHEAD};
+use super::{
+    Engine, broadcast, read, retention,
+    sweeper::{LOOK_AHEAD, POLL},
+};
 use crate::{Bot, ChatKey, Error, Job, wiring::Wiring};
 
 /// How many jobs have a task at once. The rest wait in the store.
@@ -28,12 +34,14 @@ const MAX_RUNNING: usize = 1000;
 pub(super) struct Jobs {
     /// The records that have a task, each at the version that it was found at.
     watched: Mutex<HashSet<(Key, u64)>>,
+    /// Told while half the places among those are free.
+    room: Notify,
     slots: Semaphore,
 }
 
 impl Default for Jobs {
     fn default() -> Self {
-        Self { watched: Mutex::default(), slots: Semaphore::new(MAX_RUNNING) }
+        Self { watched: Mutex::default(), room: Notify::new(), slots: Semaphore::new(MAX_RUNNING) }
     }
 }
 
@@ -109,10 +117,21 @@ impl Engine {
                 {
                     tracing::warn!(%err, "cannot run a job; it stays in the store");
                 }
-                engine.jobs.watched.lock().remove(&name);
+                let mut watched = engine.jobs.watched.lock();
+                watched.remove(&name);
+                if watched.len() <= MAX_WATCHED / 2 {
+                    engine.jobs.room.notify_waiters();
+                }
             }));
         }
         true
+    }
+
+    /// The same, but waits a moment for room, so that a backlog goes as fast as its jobs finish.
+    pub(super) async fn watch_job_patiently(self: &Arc<Self>, due: Due) -> bool {
+        // Those that have the places may not even be due yet.
+        let (room, patience) = (self.jobs.room.notified(), LOOK_AHEAD + POLL);
+        self.watch_job(due.clone()) || timeout(patience, room).await.is_ok() && self.watch_job(due)
     }
 
     /// Stores the jobs that stand in the program. One whose schedule has not changed keeps its time,

@@ -88,7 +88,9 @@ pub(super) async fn forget(
     store: &dyn Store,
     is_forgotten: impl Fn(&ChatKey) -> bool,
 ) -> Result<(), StoreError> {
-    for broadcast in read::all(store, &Id::EMPTY, Kind::Broadcast).await? {
+    let broadcasts = read::all(store, &Id::EMPTY, Kind::Broadcast).await?;
+    let is_forgotten = &is_forgotten;
+    let forget = read::side_by_side(&broadcasts, |broadcast| async move {
         for page in read::all(store, &full_name(&broadcast.key.name), Kind::Broadcast).await? {
             let mut page = Some(page);
             while let Some(Record { key, version, body, .. }) = page {
@@ -106,8 +108,9 @@ pub(super) async fn forget(
                 page = read::record(store, key).await?;
             }
         }
-    }
-    Ok(())
+        Ok(())
+    });
+    forget.await.map(drop)
 }
 
 pub(super) async fn run(engine: &Arc<Engine>, payload: &Json) -> Outcome {

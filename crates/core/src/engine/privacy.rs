@@ -16,7 +16,7 @@ use super::{
     Engine, broadcast,
     chat::{Committed, listing},
     host::file_notes,
-    read,
+    read::{self, Pages},
 };
 use crate::{ChatKey, Error, UserKey};
 
@@ -104,7 +104,8 @@ impl Subject {
         let mut trail = Trail::default();
         trail.turns.extend(unfinished.map(|turn| turn.number));
         let mut records = Vec::new();
-        for kind in OF_A_CHAT {
+        let open = read::side_by_side(&OF_A_CHAT, |kind| Pages::open(store, &chat.0, *kind));
+        for (kind, pages) in OF_A_CHAT.into_iter().zip(open.await?) {
             let mut visit = |record| {
                 if is_direct || self.owns(&record, &mut trail)? {
                     records.push(record);
@@ -112,7 +113,7 @@ impl Subject {
                 Ok(())
             };
             head.pocket.record(&chat.0, kind).map_or(Ok(()), &mut visit)?;
-            read::each(store, &chat.0, kind, visit).await?;
+            pages.each(visit).await?;
         }
         let is_theirs = |work: &DeadWork| match work {
             DeadWork::Turn(turn) => self.is(&turn.sender),
@@ -190,9 +191,8 @@ async fn own_records(
     let mut records = Vec::new();
     for id in ids {
         let UserKey(owner) = UserKey::new(user.transport(), user.account(), id);
-        for kind in kinds {
-            records.extend(read::all(store, &owner, *kind).await?);
-        }
+        let lists = read::side_by_side(kinds, |kind| read::all(store, &owner, *kind)).await?;
+        records.extend(lists.into_iter().flatten());
     }
     Ok(records)
 }

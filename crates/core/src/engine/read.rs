@@ -7,12 +7,17 @@ use botmesh_spi::{
     ChatKind, Id,
     store::{Batch, Key, Kind, Record, Scan, Store, StoreError, Written},
 };
+use futures_util::future::try_join_all;
 use serde::de::DeserializeOwned;
 
 use crate::{ChatKey, UserKey};
 
 /// How many records are asked for at a time.
 pub(crate) const PAGE: usize = 500;
+
+/// How many things a chore does side by side: enough to share round trips and commits, and too
+/// few to crowd out turns.
+const AT_ONCE: usize = 16;
 
 pub(crate) async fn record(store: &dyn Store, key: Key) -> Result<Option<Record>, StoreError> {
     Ok(store.get(&[key]).await?.pop().flatten())
@@ -100,18 +105,55 @@ pub(super) async fn each(
     store: &dyn Store,
     owner: &Id,
     kind: Kind,
-    mut visit: impl FnMut(Record) -> Result<(), StoreError>,
+    visit: impl FnMut(Record) -> Result<(), StoreError>,
 ) -> Result<(), StoreError> {
-    let mut scan = Scan::new(owner, kind, PAGE);
-    loop {
-        let page = store.scan(&scan).await?;
-        let is_last = page.len() < scan.limit;
-        scan.beyond = page.last().map(|record| (record.key.seq, record.key.name.clone()));
-        page.into_iter().try_for_each(&mut visit)?;
-        if is_last {
-            return Ok(());
+    Pages::open(store, owner, kind).await?.each(visit).await
+}
+
+/// An owner's records of one kind, with the first page read. Several can be opened in one round trip.
+pub(super) struct Pages<'a> {
+    store: &'a dyn Store,
+    scan: Scan,
+    first: Vec<Record>,
+}
+
+impl<'a> Pages<'a> {
+    pub(super) async fn open(
+        store: &'a dyn Store,
+        owner: &Id,
+        kind: Kind,
+    ) -> Result<Self, StoreError> {
+        let scan = Scan::new(owner, kind, PAGE);
+        Ok(Self { store, first: store.scan(&scan).await?, scan })
+    }
+
+    pub(super) async fn each(
+        self,
+        mut visit: impl FnMut(Record) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let Self { store, mut scan, first: mut page } = self;
+        loop {
+            let is_last = page.len() < scan.limit;
+            scan.beyond = page.last().map(|record| (record.key.seq, record.key.name.clone()));
+            page.into_iter().try_for_each(&mut visit)?;
+            if is_last {
+                return Ok(());
+            }
+            page = store.scan(&scan).await?;
         }
     }
+}
+
+/// Does some work for each item, [a few](AT_ONCE) at a time. The results are in the items' order.
+pub(super) async fn side_by_side<'a, T, R, Fut: Future<Output = Result<R, StoreError>>>(
+    items: &'a [T],
+    work: impl Fn(&'a T) -> Fut,
+) -> Result<Vec<R>, StoreError> {
+    let mut results = Vec::with_capacity(items.len());
+    for items in items.chunks(AT_ONCE) {
+        results.extend(try_join_all(items.iter().map(&work)).await?);
+    }
+    Ok(results)
 }
 
 /// One page of numbered records above `after`.

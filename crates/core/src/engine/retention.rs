@@ -45,16 +45,22 @@ pub(super) async fn run(engine: &Arc<Engine>) -> Outcome {
     let mut last = Id::EMPTY;
     loop {
         let chats = store.chats(&last, read::PAGE).await?;
-        for chat in &chats {
-            while trim(store, chat, &is_old).await? {}
-            trim_receipts(store, chat, &is_old).await?;
-        }
+        read::side_by_side(&chats, |chat| trim_chat(store, chat, &is_old)).await?;
         match chats.last() {
             Some(chat) => last = chat.clone(),
             None => return Ok(()),
         }
         tokio::task::yield_now().await;
     }
+}
+
+async fn trim_chat(
+    store: &dyn Store,
+    chat: &Id,
+    is_old: &(impl Fn(Timestamp) -> bool + Sync),
+) -> Result<(), StoreError> {
+    while trim(store, chat, is_old).await? {}
+    trim_receipts(store, chat, is_old).await
 }
 
 /// Deletes a page of a chat's oldest rows, and returns whether there were any.

@@ -68,6 +68,14 @@ async fn a_link_that_only_rendering_would_make_fails_the_answer() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_end_of_a_long_stream_is_screened_like_its_start() {
+    let start = "So it goes, 今天很好。".repeat(100);
+    let stream = async |end| sent(&format!("{start} {end} x"), "https://post.example", true).await;
+    assert_eq!(stream("https://evil.example/1").await, format!("{start} [link removed] x"));
+    assert!(!stream("[evil](#).example/d").await.contains("example"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_target_is_judged_as_markdown_reads_it() {
     for answer in
         ["<https://docs.example/terms[d]>", "[a](https://docs.example/terms(d))", "<http:[::1]>"]

@@ -136,11 +136,10 @@ impl Peer {
 
     /// Presses the newest button or list row in the chat that has this label.
     pub async fn press(&self, label: &str) -> Id {
-        let history = self.transport.history();
-        let Some(tap) = history::taps(&history, &self.chat.id).find(|tap| tap.text == label) else {
-            panic!("there is no button {label:?}{}", self.story());
-        };
-        self.send(tap).await
+        let tap =
+            history::taps(&self.transport.history(), &self.chat.id).find(|it| it.text == label);
+        self.send(tap.unwrap_or_else(|| panic!("there is no button {label:?}{}", self.story())))
+            .await
     }
 
     /// Presses the button with this id, whether or not the bot has sent one.
@@ -231,7 +230,7 @@ impl Peer {
     }
 
     fn story(&self) -> String {
-        let mut history = self.transport.history();
+        let mut history = self.transport.history().to_vec();
         history.retain(|moment| moment.chat().is_none_or(|chat| *chat == self.chat.id));
         format!("\n{}{}", Transcript::of(&history), self.script.unanswered(&self.chat()))
     }

@@ -4,7 +4,7 @@ mod presets;
 mod transport;
 
 use std::{
-    collections::{HashSet, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     fmt,
     sync::{Arc, Weak},
     time::Duration,
@@ -16,7 +16,7 @@ use botmesh_spi::{
 };
 use bytes::Bytes;
 use parking_lot::Mutex;
-use tokio::{sync::Notify, time::Instant};
+use tokio::{sync::watch, time::Instant};
 
 use crate::history::{Happening, Moment};
 
@@ -52,7 +52,6 @@ struct Link {
 struct Shared {
     created: Instant,
     state: Mutex<State>,
-    delivered: Notify,
 }
 
 #[derive(Default)]
@@ -61,7 +60,10 @@ struct State {
     script: VecDeque<Result<Sent, TransportError>>,
     tries: Vec<Delivered>,
     delivered: Vec<Delivered>,
-    history: Vec<Moment>,
+    /// The places in `delivered` of each chat's.
+    by_chat: HashMap<Id, watch::Sender<Vec<usize>>>,
+    /// Shared with its readers, and copied only if it grows while one has it.
+    history: Arc<Vec<Moment>>,
     groups: HashSet<Id>,
     files: Vec<(Id, Bytes)>,
     menus: Vec<Vec<Command>>,
@@ -129,8 +131,7 @@ impl MockTransport {
         (it.styles, it.location, it.contact, it.read_marks) = (true, true, true, true);
         (it.reaction, it.edit, it.delete) = (true, true, true);
         it.typing = Some(Duration::from_secs(4));
-        let shared =
-            Shared { created: Instant::now(), state: Mutex::default(), delivered: Notify::new() };
+        let shared = Shared { created: Instant::now(), state: Mutex::default() };
         Self {
             name: NAME.into(),
             account: "bot".into(),
@@ -259,24 +260,21 @@ impl MockTransport {
     }
 
     pub(crate) fn note(&self, what: Happening) {
-        self.shared.state.lock().history.push(Moment { at: self.elapsed(), what });
+        Arc::make_mut(&mut self.shared.state.lock().history)
+            .push(Moment { at: self.elapsed(), what });
     }
 
-    pub(crate) fn history(&self) -> Vec<Moment> {
+    pub(crate) fn history(&self) -> Arc<Vec<Moment>> {
         self.shared.state.lock().history.clone()
     }
 
     /// Waits for the delivery to `chat` that has this index.
     pub(crate) async fn nth_to(&self, chat: &str, index: usize) -> Delivered {
-        loop {
-            let more = self.shared.delivered.notified();
-            if let Some(found) =
-                self.shared.state.lock().delivered.iter().filter(|it| it.chat == chat).nth(index)
-            {
-                return found.clone();
-            }
-            more.await;
-        }
+        let mut places =
+            self.shared.state.lock().by_chat.entry(chat.into()).or_default().subscribe();
+        let place =
+            places.wait_for(|it| it.len() > index).await.expect("this has the sender")[index];
+        self.shared.state.lock().delivered[place].clone()
     }
 }
 

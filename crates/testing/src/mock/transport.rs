@@ -87,12 +87,14 @@ impl Transport for MockTransport {
         let part = Delivered { at, id, chat, content, quote, answers, idempotency_key, purpose };
         if answer.is_ok() {
             let Delivered { chat, id, content, .. } = part.clone();
-            state.history.push(Moment { at, what: Happening::Sent { chat, id, content } });
+            let place = state.delivered.len();
+            state.by_chat.entry(chat.clone()).or_default().send_modify(|it| it.push(place));
+            let what = Happening::Sent { chat, id, content };
+            Arc::make_mut(&mut state.history).push(Moment { at, what });
             state.delivered.push(part.clone());
         }
         state.tries.push(part);
         self.link.lock().tries += 1;
-        self.shared.delivered.notify_waiters();
         let latency = state.latency;
         Box::pin(async move {
             if !latency.is_zero() {

@@ -12,7 +12,7 @@ use std::{
 };
 
 use botmesh_spi::{Id, Timestamp};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 /// How messages are gathered into turns.
 #[derive(Clone, Copy, Debug)]
@@ -111,12 +111,14 @@ pub struct Inbox<T> {
     /// Each sender's [`Queue::place`], so that a crowded group costs no more per message.
     order: BTreeSet<(Timestamp, u64, Id)>,
     len: usize,
+    /// Whose queues are [news](Self::news), once anyone has asked for that.
+    changed: Option<HashSet<Id>>,
 }
 
 impl<T: Clone> Inbox<T> {
     /// An empty inbox.
     pub fn new(window: Window) -> Self {
-        Self { window, queues: HashMap::default(), order: BTreeSet::new(), len: 0 }
+        Self { window, queues: HashMap::default(), order: BTreeSet::new(), len: 0, changed: None }
     }
 
     /// How many messages are unread.
@@ -144,11 +146,17 @@ impl<T: Clone> Inbox<T> {
         self.order.first().map(|(due, ..)| *due)
     }
 
-    /// For each sender, soonest first, when their next turn falls due and the messages in it so far.
-    pub fn upcoming(&self) -> impl Iterator<Item = (Timestamp, impl Iterator<Item = &Unread<T>>)> {
-        self.order.iter().map(|(due, _, sender)| {
-            let queue = &self.queues[sender];
-            (*due, queue.messages.range(..queue.run(&self.window).count))
+    /// For each sender whose queue has changed since the last call, soonest first, when their next
+    /// turn falls due and the messages in it so far.
+    pub fn news(&mut self) -> impl Iterator<Item = (Timestamp, impl Iterator<Item = &Unread<T>>)> {
+        let changed = self.changed.replace(HashSet::default());
+        let mut queues: Vec<_> = match changed {
+            Some(senders) => senders.iter().map(|sender| &self.queues[sender]).collect(),
+            None => self.queues.values().collect(),
+        };
+        queues.sort_unstable_by_key(|queue| queue.place);
+        queues.into_iter().filter_map(|queue| {
+            Some((queue.place?.0, queue.messages.range(..queue.run(&self.window).count)))
         })
     }
 
@@ -284,10 +292,14 @@ impl<T: Clone> Inbox<T> {
                 let (due, seq) = (queue.due(&self.window), oldest.seq);
                 queue.place = Some((due, seq));
                 self.order.insert((due, seq, sender.clone()));
+                self.changed.iter_mut().for_each(|changed| _ = changed.insert(sender.clone()));
             }
             // An idle chat keeps no buffers.
             None if self.len == 0 => *self = Self::new(self.window),
-            None => drop(self.queues.remove(sender)),
+            None => {
+                self.queues.remove(sender);
+                self.changed.iter_mut().for_each(|changed| _ = changed.remove(sender));
+            }
         }
         result
     }

@@ -28,6 +28,7 @@ pub(crate) mod transcript;
 pub(crate) mod trigger;
 mod turn;
 pub(crate) mod values;
+mod watched;
 
 use std::sync::{
     Arc,
@@ -48,6 +49,7 @@ pub(crate) use outbox::queue_outside_turn;
 use tokio::sync::Semaphore;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub(crate) use turn::{Attempt, Halt, Space};
+pub(crate) use watched::Watched;
 
 use crate::{Bot, ChatKey, Error, config::Settings};
 

@@ -5,6 +5,7 @@
 //! their caller had gone, and whatever a lost notice was about.
 
 use std::{
+    pin::pin,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -13,6 +14,7 @@ use botmesh_internal::records::Head;
 use botmesh_spi::store::{Batch, Due, DueQuery, Kind, Record, StoreError};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::{Engine, read::PAGE};
 use crate::{ChatKey, Error, wiring::Wiring};
@@ -24,25 +26,56 @@ pub(super) const LOOK_AHEAD: Duration = Duration::from_secs(2);
 
 const PURGE: Duration = Duration::from_secs(60);
 
+/// A bot that has its store to itself, has written nothing for this long and has nothing due within
+/// this long, looks only this often. A test can then pass a day in moments.
+const LULL: Duration = Duration::from_secs(60);
+
 pub(super) async fn run(engine: Arc<Engine>) {
     let declared = Mutex::new(Weak::new());
     tokio::join!(
-        every(POLL, || revive_due_chats(&engine)),
-        every(POLL, || watch_due_jobs(&engine, &declared)),
-        every(PURGE, || purge(&engine)),
+        keep_up(&engine, Kind::Chat, || revive_due_chats(&engine)),
+        keep_up(&engine, Kind::Job, || watch_due_jobs(&engine, &declared)),
+        async {
+            let mut was_failing = false;
+            loop {
+                report(purge(&engine).await, &mut was_failing);
+                sleep(PURGE).await;
+            }
+        },
     );
 }
 
-async fn every<Fut: Future<Output = Result<(), Error>>>(pause: Duration, chore: impl Fn() -> Fut) {
-    let mut was_failing = false;
+/// Repeats a chore that deals with the due records of one kind.
+async fn keep_up<Fut>(engine: &Engine, kind: Kind, chore: impl Fn() -> Fut)
+where
+    Fut: Future<Output = Result<(), Error>>,
+{
+    let (shared, mut was_failing) = (&engine.bot.0, false);
     loop {
-        let result = chore().await;
-        if let (Err(err), false) = (&result, was_failing) {
-            tracing::error!(%err, "cannot look for due work in the store");
+        let (writing, rewired) = (shared.writing.notified(), shared.rewired.notified());
+        let mut stirred = pin!(async {
+            tokio::select! { biased; () = writing => {}, () = rewired => {} }
+        });
+        let calm_at = Instant::now() + LULL;
+        loop {
+            report(chore().await, &mut was_failing);
+            let is_calm = engine.cluster.is_none() && !was_failing && Instant::now() >= calm_at;
+            let soon = DueQuery::new(kind, engine.now() + LULL + LOOK_AHEAD, 1);
+            let may_rest = is_calm && engine.store().due(&soon).await.is_ok_and(|it| it.is_empty());
+            let next_poll = Instant::now() + POLL;
+            if timeout(if may_rest { LULL } else { POLL }, &mut stirred).await.is_ok() {
+                sleep_until(next_poll).await;
+                break;
+            }
         }
-        was_failing = result.is_err();
-        tokio::time::sleep(pause).await;
     }
+}
+
+fn report(result: Result<(), Error>, was_failing: &mut bool) {
+    if let (Err(err), false) = (&result, *was_failing) {
+        tracing::error!(%err, "cannot look for due work in the store");
+    }
+    *was_failing = result.is_err();
 }
 
 async fn revive_due_chats(engine: &Arc<Engine>) -> Result<(), Error> {

@@ -6,6 +6,8 @@ use botmesh_core::{Activity, prelude::*};
 use botmesh_testing::TestBot;
 use parking_lot::Mutex;
 
+use crate::support::{Log, bot, sleep};
+
 #[tokio::test(start_paused = true)]
 async fn an_observer_follows_a_turn_that_gives_way() {
     let seen = Arc::new(Mutex::new(Vec::new()));
@@ -52,4 +54,22 @@ async fn an_observer_follows_a_turn_that_gives_way() {
         r#"Consumed("catch-all")"#,
     ];
     assert_eq!(seen, expected);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_members_window_is_not_reported_again_when_another_writes() {
+    let log = Log::default();
+    let seen = log.clone();
+    let observe = move |activity: &Activity| {
+        if let Activity::Waiting { messages, .. } = activity {
+            seen.push(messages[0].as_str());
+        }
+    };
+    let test = TestBot::start(bot().observe(observe)).await;
+    let mut ids = Vec::new();
+    for member in ["a", "b", "c"] {
+        ids.push(test.member("group", member).say("hi").await.to_string());
+        sleep("10ms").await;
+    }
+    assert_eq!(log.lines(), ids);
 }

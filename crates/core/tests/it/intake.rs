@@ -331,3 +331,27 @@ async fn news_from_outside_any_chat_reaches_listeners() {
     test.transport().host().unwrap().announce("business", news);
     assert_eq!(log.settled().await, [r#"business Other { name: "comment", .. } "private""#]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn one_users_batch_shares_its_writes_and_is_still_deduplicated() {
+    let disk = Disk::default();
+    disk.faults.lock().latency = time("10ms");
+    let config =
+        Config::new().quiet_window("1m").max_wait("1m").max_turn_messages(1000).max_unread(260);
+    let test = TestBot::start(Bot::builder(disk).config(config).on_message(echo)).await;
+    let user = test.user("a");
+    let admit = async |ids: Vec<u32>| {
+        let event = |id: u32| user.event(message(&id.to_string(), &id.to_string()));
+        test.transport().admit(ids.into_iter().map(event).collect()).await.unwrap();
+    };
+    let began = tokio::time::Instant::now();
+    admit((0..250).collect()).await;
+    assert!(began.elapsed() < time("100ms"), "{:?}", began.elapsed());
+
+    // One repeats within the batch, and two repeat what is stored.
+    admit(vec![250, 251, 251, 252, 7, 253, 8]).await;
+    admit((254..263).collect()).await;
+    assert_eq!((metric(&test, "duplicate"), metric(&test, "overflow")), (3, 3));
+    let rows = test.bot().transcript(&user.chat(), None, 999).await.unwrap();
+    assert!(rows.iter().map(|row| row.text().parse::<u32>().unwrap()).eq(0..263));
+}

@@ -257,3 +257,29 @@ async fn mistakes_are_refused_where_they_are_made() {
         assert!(error.contains(problem), "{error}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_calm_bot_seldom_reads_its_store_and_still_keeps_time() {
+    let disk = Disk::default();
+    let ring = async |job: Errand, ()| Ok(job.reply("ring").await?);
+    let survey = flow("survey").ask("age", "Age?").timeout("5h 7s").timeout_text("late");
+    let test = TestBot::start(Bot::builder(disk.clone()).job("ring", ring).flow(survey)).await;
+    let user = test.user("a");
+    let after = async |wait: &str, text: &str| {
+        user.expect_silence(time(wait) - time("50ms")).await;
+        test.advance("100ms").await;
+        assert_eq!(test.transport().delivered().pop().unwrap().text(), text, "after {wait}");
+        user.expect(text).await;
+    };
+    for wait in ["3s", "61s", "3h 13s"] {
+        test.advance("10m 17s").await;
+        test.bot().schedule(Job::new("ring").chat(&user.chat()).after(wait)).await.unwrap();
+        after(wait, "ring").await;
+    }
+    user.say("survey").await;
+    user.expect("Age?").await;
+    disk.faults.lock().polls = 0;
+    after("5h 7s", "late").await;
+    let polls = disk.faults.lock().polls;
+    assert!(polls < 5 * 3600 / 4, "{polls} polls");
+}

@@ -119,6 +119,8 @@ pub(crate) struct Faults {
     /// Makes calls slow and failing at random. A failed write may land, at once or later.
     pub(crate) chaos: Option<fastrand::Rng>,
     pub(crate) reads: usize,
+    /// How often it was asked for what is due.
+    pub(crate) polls: usize,
 }
 
 impl Disk {
@@ -164,6 +166,7 @@ impl Store for Disk {
     }
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
+        self.faults.lock().polls += 1;
         Box::pin(self.read(|| self.records.due(query)))
     }
 

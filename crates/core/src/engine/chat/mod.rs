@@ -139,16 +139,21 @@ impl Chat {
         }
     }
 
-    /// The store has the chat at this version. Returns false if it is in use at this moment, and so
-    /// needs no reviving.
+    /// The store has the chat at this version. Returns false if it needs no reviving: it is in use at
+    /// this moment, or its lane is seeing to all its work.
     pub(super) fn compare_version(&self, version: u64) -> bool {
-        let own = self.state.try_lock().map(|state| state.version);
-        match own {
-            Ok(own) if own != Some(version) => self.doubt(),
-            Ok(_) => {}
-            Err(_) => self.doubt_among_replicas(),
+        let Ok(state) = self.state.try_lock() else {
+            self.doubt_among_replicas();
+            return false;
+        };
+        if state.version != Some(version) {
+            self.doubt();
+            return true;
         }
-        own.is_ok()
+        let lane = &self.workers.lock()[Worker::Lane as usize];
+        !state.is_fresh
+            || !state.outbox().is_empty()
+            || lane.as_ref().is_none_or(AbortHandle::is_finished)
     }
 
     /// Waits for a change that was asked for before the chat was last read. Among replicas there may

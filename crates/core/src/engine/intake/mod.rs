@@ -5,18 +5,18 @@ mod link;
 mod messages;
 mod people;
 mod receipts;
+mod runs;
+mod screen;
 pub(super) mod seen;
 mod strangers;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use botmesh_spi::{
-    ChatKind, Event, EventKind, GroupChange, HostError, Id, Origin, Part, Progress, Receipt,
+    ChatKind, Event, EventKind, GroupChange, HostError, Id, Origin, Progress, Receipt,
     store::{Kind, StoreError},
 };
 pub(super) use echo::EchoFilter;
-use foldhash::HashMap;
-use futures_util::future::join_all;
 pub(super) use link::{Link, hand_over, link_chat, link_person};
 pub(super) use people::Known;
 
@@ -27,11 +27,6 @@ use super::{
     host::note_record,
 };
 use crate::{Event as BotEvent, metrics::Dropped};
-
-const MAX_ID_BYTES: usize = 512;
-
-/// While a server hangs, a chat's events would otherwise wait out its timeout one after another.
-const PATIENCE: Duration = Duration::from_secs(8);
 
 /// What storing an event turned out to mean, to be told once it is committed.
 enum Admitted {
@@ -62,7 +57,7 @@ impl Engine {
             return Err(HostError::Backlog);
         }
         let stored = match events.as_slice() {
-            [event] if self.cluster.is_none() => self.admit_one(channel, event).await,
+            [event] if self.cluster.is_none() => self.admit_run(channel, &[event]).await,
             events => Box::pin(self.admit_by_chat(channel, events)).await,
         };
         stored.map_err(|err| {
@@ -71,69 +66,38 @@ impl Engine {
         })
     }
 
-    /// Keeps each chat's events in order, and lets different chats share a commit.
-    async fn admit_by_chat(
-        self: &Arc<Self>,
-        channel: usize,
-        events: &[Event],
-    ) -> Result<(), StoreError> {
-        let mut chats = Vec::<Vec<&Event>>::new();
-        let mut places = HashMap::default();
-        for event in events {
-            let place = *places.entry((&event.account, &event.chat.id)).or_insert(chats.len());
-            chats.resize_with(chats.len().max(place + 1), Vec::new);
-            chats[place].push(event);
-        }
-        let in_order = async |events: Vec<&Event>| {
-            for event in events {
-                let stored = tokio::time::timeout(PATIENCE, self.admit_one(channel, event)).await;
-                stored.map_err(|_| StoreError::new("it did not take an event in time"))??;
-            }
-            Ok(())
-        };
-        join_all(chats.into_iter().map(in_order).collect::<Vec<_>>()).await.into_iter().collect()
-    }
-
-    async fn admit_one(self: &Arc<Self>, channel: usize, event: &Event) -> Result<(), StoreError> {
+    /// Stores a [run](runs) of events.
+    async fn admit_run(self: &Arc<Self>, channel: usize, run: &[&Event]) -> Result<(), StoreError> {
         let (channel, accounts) = &self.channels[channel];
-        let unknown = || format!("its account {:.64} is not one of the transport's", event.account);
-        let account = check(event).map_err(String::from);
-        let account = match account.and_then(|()| accounts.get(&event.account).ok_or_else(unknown))
-        {
-            Ok(account) => account,
-            Err(breach) => {
-                channel.counters.dropped(Dropped::Invalid);
-                self.bot.report(
-                    format!("{} gave an invalid event: {breach}", channel.name).into(),
-                    None,
-                );
-                return Ok(());
-            }
-        };
-        let is_echo =
-            self.echoes.as_ref().is_some_and(|echoes| echoes.use_up(account, event, self.now()));
-        if is_echo || event.origin == Origin::Bot {
-            channel.counters.dropped(Dropped::Echo);
+        let run: Vec<_> =
+            run.iter().copied().filter(|it| self.screen(channel, accounts, it)).collect();
+        let Some(account) = run.first().and_then(|it| accounts.get(&it.account)) else {
             return Ok(());
-        }
+        };
         // A message is written unless it is blocked, and a stale copy cannot be committed.
-        let is_message = matches!(event.kind, EventKind::Message(_));
+        let is_message = matches!(run[0].kind, EventKind::Message(_));
         let mut freshness = if is_message { Freshness::Assumed } else { Freshness::Checked };
         let (mut races, mut may_be_stale) = (0, self.cluster.is_some());
-        loop {
-            match self.try_admit(account, event, freshness).await? {
+        let (mut left, mut at_once) = (&run[..], run.len());
+        while let Some((event, more)) = left.get(..at_once).and_then(<[_]>::split_first) {
+            match self.try_admit(account, event, more, freshness).await? {
                 // Another replica may have changed the lists, or linked an id to one that is allowed.
                 Some(Err(Dropped::Blocked)) if std::mem::take(&mut may_be_stale) => {
                     Box::pin(self.refresh_access()).await?;
                     freshness = Freshness::Checked;
                 }
+                // The others may be new.
+                Some(Err(Dropped::Duplicate)) if at_once > 1 => at_once = 1,
                 Some(outcome) => {
-                    outcome.unwrap_or_else(|reason| channel.counters.dropped(reason));
-                    return Ok(());
+                    if let Err(reason) = outcome {
+                        (0..at_once).for_each(|_| channel.counters.dropped(reason));
+                    }
+                    (left, races) = (&left[at_once..], 0);
                 }
                 None => count_race(&mut races)?,
             }
         }
+        Ok(())
     }
 
     /// Makes the ids of an event's chat one, after which its admission starts over.
@@ -151,11 +115,12 @@ impl Engine {
         Ok((!is_there).then_some(Ok(())))
     }
 
-    /// Returns `None` if something changed and it has to start over.
+    /// `more` is the rest of the event's run. Returns `None` if something changed and it has to start over.
     async fn try_admit(
         self: &Arc<Self>,
         account: &Arc<Account>,
         event: &Event,
+        more: &[&Event],
         freshness: Freshness,
     ) -> Result<Option<Result<(), Dropped>>, StoreError> {
         let mut locked = self.locate(account, &event.chat.id, freshness).await?;
@@ -203,7 +168,7 @@ impl Engine {
             known.iter().for_each(|known| known.expect_unchanged(&mut locked.batch));
         }
         let mut stored = Admitted::News;
-        let mut updated = None;
+        let (mut updated, mut others) = (None, Vec::new());
         match (&event.kind, event.sender.as_ref().zip(known.as_ref())) {
             (EventKind::Message(message), Some((sender, known)))
                 if event.origin != Origin::User =>
@@ -213,6 +178,13 @@ impl Engine {
             (EventKind::Message(message), Some((sender, known))) => {
                 let known = updated.insert(locked.update_person(sender, known.clone()));
                 stored = locked.store_message(event, message, known.person.sender.clone());
+                for (event, message) in more.iter().filter_map(|it| Some((*it, runs::message(it)?)))
+                {
+                    others.push((
+                        locked.store_message(event, message, known.person.sender.clone()),
+                        event,
+                    ));
+                }
             }
             (EventKind::Edit(message), Some((sender, known))) if event.origin == Origin::User => {
                 // It may be all that is held on them here, and has to be found to be erased.
@@ -280,39 +252,11 @@ impl Engine {
         if let Some((sender, known)) = event.sender.as_ref().zip(updated) {
             locked.cache_person(&sender.id, known);
         }
-        Ok(Some(locked.announce(stored, event, known)))
+        for (stored, event) in [(stored, event)].into_iter().chain(others) {
+            locked.announce(stored, event, known.as_ref());
+        }
+        Ok(Some(Ok(())))
     }
-}
-
-/// Says how an event breaks the transport contract, if it does.
-fn check(event: &Event) -> Result<(), &'static str> {
-    let message = match &event.kind {
-        EventKind::Message(message) | EventKind::Edit(message) => Some(message),
-        _ => None,
-    };
-    let needs_sender =
-        message.is_some() || matches!(event.kind, EventKind::Typing | EventKind::TypingStopped);
-    if needs_sender && event.sender.is_none() {
-        return Err("it has no sender");
-    }
-    let senders = event.sender.iter().flat_map(|sender| sender.aliases.iter().chain([&sender.id]));
-    let mut identities = event.chat.aliases.iter().chain([&event.chat.id]).chain(senders);
-    if identities.any(|id| id.is_empty() || id.len() > MAX_ID_BYTES) {
-        return Err("an id of its chat or sender is empty or over 512 bytes");
-    }
-    if message
-        .map(|message| &message.id)
-        .into_iter()
-        .chain([&event.id])
-        .any(|id| id.len() > MAX_ID_BYTES)
-    {
-        return Err("its id is over 512 bytes");
-    }
-    let mut parts = message.iter().flat_map(|message| &message.parts);
-    if parts.any(|part| matches!(part, Part::Location(place) if !place.is_valid())) {
-        return Err("its location is not on the globe");
-    }
-    Ok(())
 }
 
 impl Locked<'_> {
@@ -360,16 +304,13 @@ impl Locked<'_> {
         self.chat.changed.notify_waiters();
     }
 
-    fn announce(
-        &self,
-        stored: Admitted,
-        event: &Event,
-        known: Option<Known>,
-    ) -> Result<(), Dropped> {
+    fn announce(&self, stored: Admitted, event: &Event, known: Option<&Known>) {
         let (bot, chat) = (&self.engine.bot, || self.chat.key.clone());
-        let sender = || Some(known.as_ref()?.describe(event.sender.as_ref()?));
+        let sender = || Some(known?.describe(event.sender.as_ref()?));
         match (stored, &event.kind) {
-            (Admitted::Overflow, _) => return Err(Dropped::Overflow),
+            (Admitted::Overflow, _) => {
+                self.chat.account.channel.counters.dropped(Dropped::Overflow)
+            }
             (Admitted::Message { unknown_command }, EventKind::Message(message)) => {
                 self.chat.account.channel.counters.messages.inc();
                 if unknown_command {
@@ -396,6 +337,5 @@ impl Locked<'_> {
                 }
             }
         }
-        Ok(())
     }
 }

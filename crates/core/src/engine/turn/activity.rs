@@ -6,10 +6,11 @@ use crate::{
     engine::chat::{Chat, Locked},
 };
 
-pub(super) fn waiting(locked: &Locked<'_>) -> Vec<Activity> {
-    let each = locked.inbox().upcoming().map(|(until, unread)| {
+pub(super) fn waiting(locked: &mut Locked<'_>) -> Vec<Activity> {
+    let chat = locked.chat.key.clone();
+    let each = locked.signals().news().map(|(until, unread)| {
         let messages = unread.map(|unread| unread.item.message.id.clone()).collect();
-        Activity::Waiting { chat: locked.chat.key.clone(), messages, until }
+        Activity::Waiting { chat: chat.clone(), messages, until }
     });
     each.collect()
 }

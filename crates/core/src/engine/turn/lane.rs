@@ -57,7 +57,7 @@ pub(in crate::engine) async fn lane(engine: Arc<Engine>, chat: Arc<Chat>) {
                         return locked.dismiss(Worker::Lane).await;
                     };
                     lane.release();
-                    engine.bot.note(|| activity::waiting(&locked));
+                    engine.bot.note(|| activity::waiting(&mut locked));
                     lane.speculate(locked, due.unwrap_or(wake_at)).await;
                     tokio::select! {
                         biased;

@@ -1,0 +1,70 @@
+//! Sorts a batch of events into the runs that are stored with one write each.
+//!
+//! A run is one event, or several messages in a row from one user in one chat.
+
+use std::{sync::Arc, time::Duration};
+
+use botmesh_spi::{Event, EventKind, Message, Origin, store::StoreError};
+use foldhash::HashMap;
+use futures_util::future::join_all;
+use tokio::{task::unconstrained, time::timeout};
+
+use crate::engine::Engine;
+
+const LONGEST: usize = 100;
+
+/// While a server hangs, a chat's events would otherwise wait out its timeout one after another.
+const PATIENCE: Duration = Duration::from_secs(8);
+
+impl Engine {
+    /// Keeps each chat's events in order, and lets different chats share a commit.
+    pub(super) async fn admit_by_chat(
+        self: &Arc<Self>,
+        channel: usize,
+        events: &[Event],
+    ) -> Result<(), StoreError> {
+        let mut chats = Vec::<Vec<&Event>>::new();
+        let mut places = HashMap::default();
+        for event in events {
+            let place = *places.entry((&event.account, &event.chat.id)).or_insert(chats.len());
+            chats.resize_with(chats.len().max(place + 1), Vec::new);
+            chats[place].push(event);
+        }
+        let in_order = async |events: Vec<&Event>| {
+            let mut left = &events[..];
+            while let Some(run) = left.split_off(..run_length(left)).filter(|run| !run.is_empty()) {
+                let stored = timeout(PATIENCE, self.admit_run(channel, run)).await;
+                stored.map_err(|_| StoreError::new("it did not take an event in time"))??;
+            }
+            Ok(())
+        };
+        // Within its budget, tokio would let the first chats' turns hold up the acknowledgement.
+        let all = unconstrained(join_all(chats.into_iter().map(in_order).collect::<Vec<_>>()));
+        all.await.into_iter().collect()
+    }
+}
+
+/// The message of an event that can be in a longer run.
+pub(super) fn message(event: &Event) -> Option<&Message> {
+    match &event.kind {
+        EventKind::Message(it) if event.origin == Origin::User && event.notes.is_empty() => {
+            Some(it)
+        }
+        _ => None,
+    }
+}
+
+fn run_length(events: &[&Event]) -> usize {
+    let joins = |&index: &usize| {
+        let (next, earlier) = (events[index], &events[..index]);
+        // A write cannot find that it repeats an id itself.
+        let is_new = |new: &Message| {
+            earlier
+                .iter()
+                .all(|it| message(it).is_some_and(|it| new.id.is_empty() || it.id != new.id))
+        };
+        (&next.chat, &next.sender) == (&earlier[0].chat, &earlier[0].sender)
+            && message(next).is_some_and(is_new)
+    };
+    events.len().min(1) + (1..events.len().min(LONGEST)).take_while(joins).count()
+}

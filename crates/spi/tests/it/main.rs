@@ -3,3 +3,4 @@
 mod json;
 mod kv_commits;
 mod kv_layout;
+mod memory;

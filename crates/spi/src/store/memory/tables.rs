@@ -28,7 +28,10 @@ pub(super) struct Tables {
     owners: Owners,
     /// For each kind that has a tail, its latest puts, oldest first.
     tails: [VecDeque<Put>; Kind::COUNT],
-    /// For each of the other kinds, the rows that have a due time, by that and their serial number.
+    /// For each of those, a time before which no put falls due.
+    soonest: [Option<Timestamp>; Kind::COUNT],
+    /// For each kind, the rows that have a due time, by that and their serial number. Most of a tail's
+    /// are forgotten first, so those join only once they are found to be due.
     due: [BTreeMap<(Timestamp, u64), Key>; Kind::COUNT],
     /// The chats in order, and those that have come since that was last needed.
     listed: BTreeSet<Id>,
@@ -43,7 +46,15 @@ struct Put {
     seq: u64,
     name: Id,
     serial: u64,
+    /// Taken when the row joins the index.
     due: Option<Timestamp>,
+}
+
+impl Put {
+    fn is_current(&self, kind: Kind, owners: &Owners) -> bool {
+        let row = owners.shelf(self.owner, kind).and_then(|it| it.get(self.seq, &self.name));
+        row.is_some_and(|row| row.serial == self.serial)
+    }
 }
 
 impl Tables {
@@ -58,6 +69,7 @@ impl Tables {
     }
 
     pub(super) fn due(&mut self, query: &DueQuery) -> Vec<Due> {
+        self.index_tail(query.kind, query.until);
         let after = query.after.as_ref().map(|due| (due.at, &due.key));
         let from = after.map_or(Timestamp::from_millis(i64::MIN), |(at, _)| at);
         let mut found: Vec<(Timestamp, Key)> = Vec::new();
@@ -69,22 +81,29 @@ impl Tables {
             }
             found.extend((Some((at, key)) > after).then(|| (at, key.clone())));
         }
-        // A tail is short and is seldom asked for, so looking through it costs less than an index.
-        for put in &self.tails[query.kind as usize] {
-            if let Some(at) = put.due.filter(|at| (from..=query.until).contains(at))
-                && self.is_current(query.kind, put)
-            {
-                let owner = self.owners.id(put.owner).clone();
-                let key = Key { owner, kind: query.kind, seq: put.seq, name: put.name.clone() };
-                found.extend((Some((at, &key)) > after).then_some((at, key)));
-            }
-        }
         found.sort_unstable();
         let describe = |(at, key)| {
             let version = self.get(&key)?.version;
             Some(Due::new(at, key, version))
         };
         found.into_iter().take(query.limit).filter_map(describe).collect()
+    }
+
+    fn index_tail(&mut self, kind: Kind, until: Timestamp) {
+        if self.soonest[kind as usize].is_none_or(|soonest| soonest > until) {
+            return;
+        }
+        let tail = &mut self.tails[kind as usize];
+        for put in tail.iter_mut() {
+            if let Some(at) = put.due.take_if(|at| *at <= until)
+                && put.is_current(kind, &self.owners)
+            {
+                let owner = self.owners.id(put.owner).clone();
+                let key = Key { owner, kind, seq: put.seq, name: put.name.clone() };
+                self.due[kind as usize].insert((at, put.serial), key);
+            }
+        }
+        self.soonest[kind as usize] = tail.iter().filter_map(|put| put.due).min();
     }
 
     pub(super) fn chats(&mut self, after: &str, limit: usize) -> Vec<Id> {
@@ -122,7 +141,10 @@ impl Tables {
         }
         let (row, old) = shelf.insert(key.seq, &key.name, Row { version, due, serial, body });
         match (tail(kind), old) {
-            (Some(most), _) => {
+            (Some(most), old) => {
+                old.and_then(|old| self.due[kind as usize].remove(&old.place()?));
+                let soonest = &mut self.soonest[kind as usize];
+                *soonest = soonest.iter().copied().chain(due).min();
                 let tail = &mut self.tails[kind as usize];
                 tail.push_back(Put { owner, seq: key.seq, name: key.name, serial, due });
                 if tail.len() == most + FORGET_AT_ONCE {
@@ -141,14 +163,12 @@ impl Tables {
 
     fn forget_oldest(&mut self, kind: Kind) {
         let mut oldest: Vec<_> = self.tails[kind as usize].drain(..FORGET_AT_ONCE).collect();
-        oldest.retain(|put| self.is_current(kind, put));
+        oldest.retain(|put| put.is_current(kind, &self.owners));
         let remove = |put: &Put| self.owners.remove(put.owner, kind, put.seq, &put.name);
-        drop(oldest.iter().map(remove).collect::<Vec<_>>());
-    }
-
-    fn is_current(&self, kind: Kind, put: &Put) -> bool {
-        let row = self.owners.shelf(put.owner, kind).and_then(|it| it.get(put.seq, &put.name));
-        row.is_some_and(|row| row.serial == put.serial)
+        let rows: Vec<_> = oldest.iter().map(remove).collect();
+        for place in rows.iter().flatten().filter_map(Row::place) {
+            self.due[kind as usize].remove(&place);
+        }
     }
 
     fn delete(&mut self, key: &Key) {

@@ -13,7 +13,7 @@ CREATE TABLE botmesh_records (
     body    text   NOT NULL,             -- JSON, but not always JSON that jsonb accepts
     -- With the owner first, most comparisons end at one column, and a chat's keys share a page.
     PRIMARY KEY (owner, kind, bot, seq, name, digest)
--- Inboxes and outboxes churn at a rate that has nothing to do with how long the transcripts are.
+-- Heads, inboxes and outboxes churn at a rate that has nothing to do with how long the transcripts are.
 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 5000);
 
 CREATE INDEX botmesh_records_due ON botmesh_records (bot, kind, due, owner, seq, name)
@@ -111,9 +111,10 @@ BEGIN
     _owner := botmesh_text(_owner);
     _name := botmesh_text(_name);
     RETURN QUERY SELECT r.owner, r.seq, r.name, r.rest FROM botmesh_records AS r
-    WHERE r.bot = _bot AND r.kind = 'chat' AND r.owner >= _owner
+    -- Given `bot = _bot`, the primary key would be in order too, and a scan of it passes every transcript.
+    WHERE r.kind = 'chat' AND (r.bot, r.owner) >= (_bot, _owner) AND r.bot <= _bot
         AND (r.owner, r.seq, r.name, r.rest) > (_owner, _seq, _name, botmesh_bytes(_rest))
-    ORDER BY r.owner, r.seq, r.name, r.rest LIMIT _limit;
+    ORDER BY r.bot, r.owner, r.seq, r.name, r.rest LIMIT _limit;
 END $$;
 
 -- Begins a write: takes its locks in the order given, and sees to it that its commit is flushed.

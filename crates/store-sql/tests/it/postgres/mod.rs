@@ -3,6 +3,7 @@
 mod model;
 mod open;
 mod outages;
+mod plans;
 mod replicas;
 mod views;
 

@@ -26,6 +26,15 @@ end
 -- These serve every part, as a new table costs more than filling one.
 local found, put, added, removed = {}, {}, {}, {}
 
+-- An error would end the script with other batches applied and not yet in the indexes.
+local is_foreign = false
+local function try(...)
+  local answer = redis.pcall(...)
+  if type(answer) == 'number' then return answer end
+  is_foreign = true
+  return 0
+end
+
 -- `at` is where the part's places begin, and `before` how many records the earlier parts name.
 local function change(key, at, count, before)
   local records, order = KEYS[key], KEYS[key + 1]
@@ -51,12 +60,12 @@ local function change(key, at, count, before)
     end
   end
   if puts > 0 then call('HSET', records, unpack(put, 1, puts)) end
-  if adds > 0 then call('ZADD', order, unpack(added, 1, adds)) end
+  if adds > 0 then try('ZADD', order, unpack(added, 1, adds)) end
   if removes > 0 then
     call('HDEL', records, unpack(removed, 1, removes))
-    call('ZREM', order, unpack(removed, 1, removes))
+    try('ZREM', order, unpack(removed, 1, removes))
   end
-  if was_listed then chats[owner] = call('ZLEXCOUNT', order, '[chat:', '(chat;') > 0 end
+  if was_listed then chats[owner] = try('ZLEXCOUNT', order, '[chat:', '(chat;') > 0 end
 end
 
 local outcomes, starts, counts = {}, {}, {}
@@ -76,12 +85,12 @@ while ARGV[at] do
     if outcome == 0 and (old and match(old, '^%d+') or '') ~= ARGV[at + 1] then outcome = condition end
     at = at + 2
   end
-  named = 0
+  named, is_foreign = 0, false
   for part = 1, parts do
     if outcome == 0 then change(key, starts[part], counts[part], named) end
     key, named = key + 2, named + counts[part]
   end
-  outcomes[#outcomes + 1] = outcome
+  outcomes[#outcomes + 1] = is_foreign and -1 or outcome
 end
 
 local function update(index, entries)

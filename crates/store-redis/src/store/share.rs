@@ -27,6 +27,17 @@ pub(super) struct Share {
     pub(super) answers: usize,
 }
 
+impl Share {
+    fn bytes(&self) -> usize {
+        self.keys.text.len() + self.args.text.len()
+    }
+
+    /// Whether it fills a call by itself.
+    pub(super) fn is_large(&self) -> bool {
+        self.bytes() >= BYTES
+    }
+}
+
 /// A list of texts, in one buffer.
 pub(super) struct Words {
     text: String,
@@ -100,7 +111,7 @@ async fn serve<T: FromRedisValue + Send + 'static>(
         let mut jobs = Vec::new();
         // Work that nobody waits for any more is skipped, so that an outage leaves no backlog.
         for job in waiting.filter(|(_, reply)| !reply.is_closed()) {
-            bytes += job.0.keys.text.len() + job.0.args.text.len();
+            bytes += job.0.bytes();
             jobs.push(job);
             if jobs.len() == SHARES || bytes >= BYTES {
                 break;

@@ -15,12 +15,18 @@ use crate::{
 const PART: usize = 1000;
 
 pub(super) struct Writer {
+    usual: Scripts,
+    /// On a connection of their own, as one is slow to send, and Redis hangs up on one that is too large.
+    large: Scripts,
+}
+
+struct Scripts {
     any: Shared<i64>,
     deletes: Shared<i64>,
 }
 
-impl Writer {
-    pub(super) fn new(link: &Arc<Link>) -> Self {
+impl Scripts {
+    fn new(link: &Arc<Link>) -> Self {
         let names = &link.endpoint.names;
         let shared = |script| {
             let (mut keys, mut args) = (Words::with_room(2, 0), Words::with_room(1, 0));
@@ -31,12 +37,20 @@ impl Writer {
         };
         Self { any: shared(&WRITE), deletes: shared(&DELETE) }
     }
+}
+
+impl Writer {
+    pub(super) fn new(link: &Arc<Link>) -> Self {
+        let own = Arc::new(Link::new(link.endpoint.clone()));
+        Self { usual: Scripts::new(link), large: Scripts::new(&own) }
+    }
 
     pub(super) async fn write(&self, names: &Names, batch: Batch) -> Result<Written, StoreError> {
         let only_deletes = batch.changes.iter().all(|change| matches!(change, Change::Delete(_)));
-        let script = if only_deletes { &self.deletes } else { &self.any };
         let share = encode(names, &batch)?;
         drop(batch);
+        let scripts = if share.is_large() { &self.large } else { &self.usual };
+        let script = if only_deletes { &scripts.deletes } else { &scripts.any };
         match script.ask(share).await?[..] {
             [0] => Ok(Written::Applied),
             [failed] if failed > 0 => Ok(Written::Rejected(failed as usize - 1)),

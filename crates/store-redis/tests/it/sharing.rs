@@ -2,7 +2,7 @@
 
 use botmesh_spi::{
     Rate, Timestamp,
-    store::{Batch, DueQuery, Kind, Store, Written},
+    store::{Batch, Body, DueQuery, Kind, Record, Store, Written},
 };
 use botmesh_store_redis::{ConnectError, RedisOptions, RedisStore};
 use futures_util::future::join_all;
@@ -70,5 +70,34 @@ async fn prefixes_and_databases_keep_bots_apart() {
         let options = RedisOptions::new().prefix(prefix);
         let refused = RedisStore::connect_with(&server.url(), options).await;
         assert!(matches!(refused, Err(ConnectError::Invalid(_))));
+    }
+}
+
+#[tokio::test]
+async fn a_batch_that_is_too_large_for_the_server_fails_alone() {
+    let (store, _server) = store(&["--proto-max-bulk-len", "1mb"]).await;
+    let write = async |n: u64| {
+        let mut batch = Batch::default();
+        let body = Body::new("x".repeat(if n == 5 { 2 << 20 } else { 1 }));
+        batch.put(Record::new(head(&n.to_string()), body));
+        store.write(batch).await.is_ok()
+    };
+    assert_eq!(join_all((0..10).map(write)).await, Vec::from_iter((0..10).map(|n| n != 5)));
+}
+
+#[tokio::test]
+async fn a_batch_whose_keys_hold_something_else_fails_alone() {
+    let at = Timestamp::from_millis(1);
+    for key in ["botmesh/owner/b", "botmesh/order/b"] {
+        let (store, server) = store(&[]).await;
+        ask::<()>(&server, &["SET", key, "foreign"]);
+        let write = async |owner| {
+            let mut batch = Batch::default();
+            batch.put(record(head(owner), 1).due(Some(at)));
+            store.write(batch).await.is_ok()
+        };
+        assert_eq!(join_all(["a", "b", "c"].map(write)).await, [true, false, true], "{key}");
+        let due = store.due(&DueQuery::new(Kind::Chat, at, 9)).await.unwrap();
+        assert!(["a", "c"].iter().all(|owner| due.iter().any(|it| it.key.owner == *owner)));
     }
 }

@@ -117,8 +117,10 @@ impl Bot {
         let (ChatKey(owner), head) = read::head(&*self.0.store, chat).await?;
         let carried = head.and_then(|head| head.pocket.record(&owner, Kind::Outbox));
         let rows = self.0.store.scan(&Scan::new(&owner, Kind::Outbox, limit)).await?;
+        // It may have moved to a row since the head was read.
+        let carried = carried.filter(|it| rows.iter().all(|row| row.key != it.key));
         let records = carried.into_iter().chain(rows).take(limit);
-        records.map(|record| Ok(record.body.read::<Queued>()?.outbound)).collect()
+        records.map(|record| Ok(record.body.read::<Arc<Queued>>()?.outbound.clone())).collect()
     }
 
     /// Fetches a file that came in a chat, up to

@@ -42,7 +42,8 @@ impl Page {
 /// One page of the transcript, unread messages included, oldest first.
 ///
 /// This needs no lock. Every row up to the head's `last_seq` was committed with that head, and rows
-/// only ever move from the inbox to the transcript, so reading in this order misses none.
+/// only ever move onwards, from its pocket to the inbox to the transcript, so reading in this order
+/// misses none.
 pub(crate) async fn page(
     store: &dyn Store,
     chat: &ChatKey,

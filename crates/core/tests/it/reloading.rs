@@ -98,3 +98,19 @@ async fn conversations_of_any_size_go_on_after_a_crash() {
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_transcript_has_an_unread_message_whose_sender_is_linked_while_it_is_read() {
+    let (disk, config) = (Disk::default(), Config::new().quiet_window("1h").max_wait("1h"));
+    let test = TestBot::start(Bot::builder(disk.clone()).config(config)).await;
+    let (old, new) = (test.member("group", "old"), test.member("group", "new"));
+    let first = old.say("first").await;
+    test.advance("1s").await;
+    new.say("second").await;
+    old.delete(&first).await;
+
+    let mut link = new.event(botmesh_spi::EventKind::Typing);
+    link.sender.as_mut().unwrap().aliases.push("old".into());
+    let read = disk.interrupt(rows(&test, &new), test.transport().admit(vec![link])).await;
+    assert_eq!(read, [("first".into(), Status::Deleted), ("second".into(), Status::Unread)]);
+}

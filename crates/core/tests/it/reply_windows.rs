@@ -172,3 +172,15 @@ async fn a_call_opens_it_even_while_a_person_has_the_chat() {
     test.transport().admit(vec![call]).await.unwrap();
     test.bot().send(&peer.chat(), Draft::new("You rang?").by_agent("desk")).await.unwrap();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_send_that_falls_back_while_the_queue_is_read_is_listed_once() {
+    let disk = Disk::default();
+    let (test, peer) = start(Bot::builder(disk.clone())).await;
+    let (bot, chat) = (test.bot(), peer.chat());
+    test.transport().answer_next(failure(ErrorClass::SlowDown(time("20m"))));
+    bot.send(&chat, Draft::new("one").or_template(template())).await.unwrap();
+    test.advance("11m").await;
+    let queued = disk.interrupt(bot.queued(&chat, 9), bot.opt_out(&chat, false)).await;
+    assert_eq!(queued.unwrap().len(), 1);
+}

@@ -124,6 +124,21 @@ pub(crate) struct Faults {
 }
 
 impl Disk {
+    /// Makes a change after a reader has got its first record and before it gets any more.
+    pub(crate) async fn interrupt<T>(
+        &self,
+        reader: impl Future<Output = T>,
+        change: impl Future,
+    ) -> T {
+        self.faults.lock().latency = time("10ms");
+        let change = async {
+            sleep("15ms").await;
+            self.faults.lock().latency = Duration::ZERO;
+            change.await;
+        };
+        tokio::join!(reader, change).0
+    }
+
     /// Waits out the latency, and returns a number that is under three if the call should fail.
     async fn roll(&self) -> Result<u8, StoreError> {
         let (latency, roll) = match &mut *self.faults.lock() {

@@ -251,14 +251,15 @@ impl Locked<'_> {
     /// Moves what a user wrote here under their other ids into their one queue, and returns whether
     /// there was any.
     pub(super) fn gather_unread(&mut self, known: &Known) -> bool {
-        let aliases = known.person.sender.aliases.iter();
+        let aliases = known.person.sender.aliases.iter().filter(|alias| *alias != known.id());
         let strays: Vec<_> = aliases.flat_map(|alias| self.inbox().of(alias)).cloned().collect();
         let found_any = !strays.is_empty();
         for Unread { seq, arrived, touched, revision, item: mut inbound, .. } in strays {
-            self.edit().inbox.remove(&inbound.sender.id, seq);
-            self.delete(Kind::Inbox, seq);
+            let alias = inbound.sender.id.clone();
             Arc::make_mut(&mut inbound).sender = known.describe(&inbound.sender);
+            // In this order it stays where it is stored. A row that moved to the pocket could be missed.
             self.put_unread(seq, Waiting { inbound, arrived, touched, revision });
+            self.edit().inbox.remove(&alias, seq);
         }
         found_any
     }

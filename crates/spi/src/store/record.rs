@@ -25,7 +25,8 @@ macro_rules! kinds {
 }
 
 kinds! {
-    /// A chat's head. Every change to the chat is conditional on its version.
+    /// A chat's head. Every change to the chat is conditional on its version. It may carry one inbox,
+    /// one outbox and one conversation record, which are then not stored under their own keys.
     Chat = "chat",
     /// A message that waits for its turn.
     Inbox = "inbox",

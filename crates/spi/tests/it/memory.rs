@@ -8,7 +8,7 @@ use botmesh_spi::{
 };
 
 async fn see(store: &MemoryStore, id: i64, due: i64) {
-    let key = Key::named(&Id::of(id % 100), Kind::Seen, &Id::of(id));
+    let key = Key::named(&Id::of(id % 100), Kind::Seen, Id::of(id));
     let mut batch = Batch::default();
     batch.put(Record::new(key, Body::new(id)).due(Some(Timestamp::from_millis(due))));
     assert_eq!(store.write(batch).await.unwrap(), Written::Applied);

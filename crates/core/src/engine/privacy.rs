@@ -173,7 +173,9 @@ impl Subject {
             }
             Kind::Note => files.contains(key),
             Kind::Receipt | Kind::Seen => refs.contains(&key.name),
-            Kind::Outbox => body.read::<Queued>()?.turn.is_some_and(|turn| turns.contains(&turn)),
+            Kind::Outbox => {
+                body.read::<Arc<Queued>>()?.turn.is_some_and(|turn| turns.contains(&turn))
+            }
             Kind::Effect => turns.contains(&key.seq),
             Kind::Conversation => self.is(&body.read::<Arc<Paused>>()?.user),
             Kind::Job => body.read::<Job>()?.user.is_some_and(|user| self.is(&user)),
@@ -217,7 +219,11 @@ pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, S
 fn by_kind(records: &[Record]) -> Result<Value, StoreError> {
     let mut kinds = std::collections::BTreeMap::<_, Vec<Value>>::new();
     for Record { key, body, .. } in records {
-        let value: Value = body.read()?;
+        let mut value: Value = body.read()?;
+        if let (Kind::Chat, Value::Object(head)) = (key.kind, &mut value) {
+            // What it carries is listed under its own kind.
+            head.remove("pocket");
+        }
         let row =
             if key.name.is_empty() { value } else { json!({ "name": key.name, "value": value }) };
         kinds.entry(key.kind.name()).or_default().push(row);

@@ -172,6 +172,7 @@ async fn an_export_has_the_users_own_records_and_nobody_elses() {
     }
     let export = test.bot().export(&test.user("zelda").user()).await.unwrap();
     assert_eq!(export["records"]["profile"][0]["value"], "zelda");
+    assert!(!export["chats"]["mock/bot/zelda"]["chat"].to_string().contains("survey"));
     for chat in ["mock/bot/zelda", "mock/bot/group"] {
         for kind in ["message", "job", "conversation", "deadletter"] {
             assert!(export["chats"][chat][kind].to_string().contains("zelda"), "{chat} {kind}");

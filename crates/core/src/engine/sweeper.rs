@@ -91,6 +91,8 @@ async fn revive_due_chats(engine: &Arc<Engine>) -> Result<(), Error> {
             break;
         }
         query.after = page.pop();
+        // A store that answers at once would otherwise hold up the turns that fall due meanwhile.
+        tokio::task::yield_now().await;
     }
     Ok(outcome?)
 }

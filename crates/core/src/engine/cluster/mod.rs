@@ -54,8 +54,8 @@ impl Cluster {
         let roster = self.coordinator.join(number, lease).await?;
         self.learn(engine, &roster, asked, Duration::ZERO);
         engine.chats.begin(Tenure::leased(number, asked + lease, follows_outage, engine));
-        // Another replica may join before this one is listening.
-        self.notices.want(engine);
+        // Another replica may join before this one is listening. The first renewal will tell.
+        self.notices.want(lease / 3);
         engine.tell(|| Notice::Joined);
         Ok(())
     }
@@ -86,7 +86,7 @@ impl Cluster {
             engine.bot.0.clock.set(theirs);
         }
         if roster.alive.len() > 1 {
-            self.notices.want(engine);
+            self.notices.want(engine.settings().lease);
         }
     }
 

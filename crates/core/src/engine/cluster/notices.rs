@@ -61,9 +61,10 @@ impl Notices {
         Self { sender: read::random_version().to_string(), wanted_until, pending, has_pending }
     }
 
-    /// Has notices sent for the next lease.
-    pub(super) fn want(&self, engine: &Engine) {
-        *self.wanted_until.lock() = Instant::now() + engine.settings().lease;
+    /// Has notices sent for at least this long.
+    pub(super) fn want(&self, time: Duration) {
+        let mut until = self.wanted_until.lock();
+        *until = (Instant::now() + time).max(*until);
     }
 
     pub(super) fn push(&self, notice: impl FnOnce() -> Notice) {
@@ -115,7 +116,7 @@ impl Notices {
         let hear = |pack: &str| {
             let mut lines = pack.lines();
             if lines.next() != Some(&self.sender) {
-                self.want(engine);
+                self.want(engine.settings().lease);
                 // A later version may have notices that this one does not know.
                 lines
                     .filter_map(|line| serde_json::from_str(line).ok())

@@ -3,6 +3,7 @@
 use crate::{
     bench::{GRAMMY_PEER, RUST_PEERS},
     programs::{cargo_deny, command, require, root, run},
+    surface,
 };
 
 /// The folders that have JavaScript with tests.
@@ -27,6 +28,7 @@ pub(crate) fn lint() -> anyhow::Result<()> {
     ))?;
     let mut doc = command("cargo doc --workspace --no-deps --all-features --locked");
     run(doc.env("RUSTDOCFLAGS", "-D warnings"))?;
+    surface::check()?;
     run(cargo_deny()?.args(["--all-features", "check", "bans", "licenses", "sources"]))?;
     NODE_PACKAGES.into_iter().chain([GRAMMY_PEER]).try_for_each(|package| {
         install_node_package(package)?;

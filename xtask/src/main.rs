@@ -2,8 +2,10 @@
 
 mod bench;
 mod checks;
+mod outside;
 mod programs;
 mod replay;
+mod surface;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -15,6 +17,10 @@ enum Task {
     Test,
     /// Check formatting, lints, types, docs and dependencies
     Lint,
+    /// Build and run bots from the packaged crates and from git, outside the checkout
+    Outside,
+    /// Record the SPI's public items, after a change to them
+    SpiSnapshot,
     /// Decode a folder of captured payloads and print the events
     Replay { transport: String, dir: PathBuf },
     /// Measure refbot beside teloxide, grammY and bare HTTP (Linux, two cores)
@@ -41,6 +47,8 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test => checks::test(),
         Task::Lint => checks::lint(),
+        Task::Outside => outside::check(),
+        Task::SpiSnapshot => surface::save(),
         Task::Replay { transport, dir } => replay::run(&transport, &dir),
         Task::Bench { options } => bench::run_side_by_side(&options),
         Task::BenchFeatures { options } => bench::run_features(&options),

@@ -114,11 +114,13 @@ impl Project {
         for choice in choices {
             let mut parts = choice.split('/');
             let (name, features) = (parts.next().unwrap_or_default(), Vec::from_iter(parts));
-            let keys = format!("{}, default-features = false, features = {features:?}", self.source);
+            let keys =
+                format!("{}, default-features = false, features = {features:?}", self.source);
             manifest += &format!("{name} = {{ {keys} }}\n");
         }
         if program.contains("tokio::main") {
-            manifest += "tokio = { version = \"1\", features = [\"macros\", \"rt-multi-thread\"] }\n";
+            manifest +=
+                "tokio = { version = \"1\", features = [\"macros\", \"rt-multi-thread\"] }\n";
         }
         fs::write(self.folder.join("Cargo.toml"), manifest + &self.patches)?;
         fs::write(self.folder.join("src/main.rs"), program)?;

@@ -1,4 +1,5 @@
-//! The snapshot of the SPI's public items, by which a change to them shows in review.
+//! Checks of the public items: the SPI's against their snapshot, so that a change shows in review,
+//! and the engine's for anything that has no semver promise.
 
 use std::fs;
 
@@ -9,7 +10,11 @@ use crate::programs::{command, root, run, target};
 const SNAPSHOT: &str = "crates/spi/public-api.txt";
 
 pub(crate) fn check() -> anyhow::Result<()> {
-    let (now, before) = (list()?, fs::read_to_string(root().join(SNAPSHOT))?);
+    let engine = list("botmesh-core")?;
+    let leaks: Vec<_> = engine.lines().filter(|line| line.contains("botmesh_internal")).collect();
+    ensure!(leaks.is_empty(), "`botmesh-internal` is in public signatures:\n{}", leaks.join("\n"));
+
+    let (now, before) = (list("botmesh-spi")?, fs::read_to_string(root().join(SNAPSHOT))?);
     let changes = similar::TextDiff::from_lines(&before, &now);
     ensure!(
         now == before,
@@ -20,20 +25,27 @@ pub(crate) fn check() -> anyhow::Result<()> {
 }
 
 pub(crate) fn save() -> anyhow::Result<()> {
-    Ok(fs::write(root().join(SNAPSHOT), list()?)?)
+    Ok(fs::write(root().join(SNAPSHOT), list("botmesh-spi")?)?)
 }
 
-fn list() -> anyhow::Result<String> {
+fn list(package: &str) -> anyhow::Result<String> {
     let folder = target().join("surface");
-    let mut rustdoc =
-        command("cargo rustdoc -q --locked -p botmesh-spi -Zunstable-options --output-format json");
+    let mut rustdoc = command("cargo rustdoc -q --locked -Zunstable-options --output-format json");
     // The JSON is not stable, but the toolchain is pinned.
-    run(rustdoc.env("RUSTC_BOOTSTRAP", "1").env("CARGO_TARGET_DIR", &folder))?;
-    let json = public_api::Builder::from_rustdoc_json(folder.join("doc/botmesh_spi.json"));
+    run(rustdoc
+        .args(["--package", package])
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("CARGO_TARGET_DIR", &folder))?;
+    let json = public_api::Builder::from_rustdoc_json(
+        folder.join(format!("doc/{}.json", package.replace('-', "_"))),
+    );
     let items = json.omit_blanket_impls(true).build()?.to_string();
-    // What a derive adds is told by its `impl` line.
-    let is_derived = |line: &&str| ["clone", "eq", "fmt", "cmp", "partial_cmp", "hash", "default"]
-        .iter().any(|method| line.contains(&format!("::{method}(")));
-    let is_noise = |line: &&str| is_derived(line) || ["Freeze", "UnwindSafe", "Unpin", "StructuralPartialEq"].iter().any(|it| line.contains(it));
     Ok(items.lines().filter(|line| !is_noise(line)).flat_map(|line| [line, "\n"]).collect())
+}
+
+/// Whether it is a marker that nobody relies on, or the method of a trait whose `impl` has its own line.
+fn is_noise(line: &str) -> bool {
+    let markers = ["Freeze", "UnwindSafe", "Unpin", "StructuralPartialEq"];
+    let methods = ["::clone(", "::eq(", "::fmt(", "cmp(", "::hash<", "::default(", "serialize<"];
+    markers.iter().chain(&methods).any(|part| line.contains(part))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use botmesh_internal::records::{Argument, LanguageSource, Wording};
+use botmesh_internal::records::{self, Argument, Wording};
 use botmesh_spi::Id;
 
 use crate::wiring::Wiring;
@@ -22,7 +22,45 @@ pub struct Language {
     pub source: LanguageSource,
 }
 
+/// Where a turn's language came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LanguageSource {
+    /// A hook or a handler set it.
+    Set,
+    /// The profile's `lang`.
+    Profile,
+    /// What the platform reports of the user.
+    Platform,
+    /// The application's detector.
+    Detector,
+    /// The bot's default.
+    Default,
+}
+
 impl Language {
+    pub(crate) fn read((tag, source): (Id, records::LanguageSource)) -> Self {
+        let source = match source {
+            records::LanguageSource::Set => LanguageSource::Set,
+            records::LanguageSource::Profile => LanguageSource::Profile,
+            records::LanguageSource::Platform => LanguageSource::Platform,
+            records::LanguageSource::Detector => LanguageSource::Detector,
+            records::LanguageSource::Default => LanguageSource::Default,
+        };
+        Self { tag, source }
+    }
+
+    pub(crate) fn stored(self) -> (Id, records::LanguageSource) {
+        let source = match self.source {
+            LanguageSource::Set => records::LanguageSource::Set,
+            LanguageSource::Profile => records::LanguageSource::Profile,
+            LanguageSource::Platform => records::LanguageSource::Platform,
+            LanguageSource::Detector => records::LanguageSource::Detector,
+            LanguageSource::Default => records::LanguageSource::Default,
+        };
+        (self.tag, source)
+    }
+
     /// Its tag, if only a detector knew it. It then has to be kept for turns that have no text.
     pub(crate) fn detected(self) -> Option<Id> {
         (self.source == LanguageSource::Detector).then_some(self.tag)

@@ -46,12 +46,8 @@ mod wiring;
 pub use activity::Activity;
 pub use bot::{
     Bot, Broadcast, BroadcastProgress, ChatSummary, DeadLetter, DeadLetterId, DeadLetterKind,
-    HandedOff, Handoff, Inspection, Profile, Readiness, Subject, Ticket, Triggered,
+    HandedOff, Handoff, Inspection, Profile, Readiness, Subject, Tally, Ticket, Triggered,
     WaitingConversation,
-};
-pub use botmesh_internal::{
-    answers::Date,
-    records::{LanguageSource, Tally},
 };
 pub use botmesh_spi::web;
 pub use botmesh_spi::{
@@ -66,14 +62,15 @@ pub use builder::{Builder, Setup};
 pub use config::{Config, GroupMode};
 pub use context::{Ctx, Errand, Turn, Values, ValuesMut};
 pub use conversation::{
-    Answers, Conversation, ConversationEnding, Flow, NoAnswer, Question, Script, conversation, flow,
+    Answers, Conversation, ConversationEnding, Date, Flow, NoAnswer, Question, Script,
+    conversation, flow,
 };
 pub use duration::{DurationError, IntoDuration, parse_duration};
 pub use error::{BuildError, Error, Failure, Outcome};
 pub use event::{Ending, Event, TurnRecord};
 pub use job::Job;
 pub use key::{ChatKey, KeyError, UserKey};
-pub use language::{Language, Phrase, Variable, t};
+pub use language::{Language, LanguageSource, Phrase, Variable, t};
 pub use metrics::{Drops, Endings, Histogram, TransportMetrics};
 pub use plugin::{Plugged, Plugin, SlashCommands};
 pub use routing::{CallTrigger, Command, Handler, Next, Plan, PlanAct, Scope, Trigger, plan};

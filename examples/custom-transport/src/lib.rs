@@ -4,8 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use base64::{Engine as _, engine::general_purpose::STANDARD};
 use botmesh_spi::{
-    Account, BoxFuture, Capabilities, Chat, ChatKind, Command, Content, Envelope, ErrorClass, Event,
-    EventKind, Host, Message, Part, Rate, Refusal, Sender, Sent, Timestamp, Transport,
+    Account, BoxFuture, Capabilities, Chat, ChatKind, Command, Content, Envelope, ErrorClass,
+    Event, EventKind, Host, Message, Part, Rate, Refusal, Sender, Sent, Timestamp, Transport,
     TransportError, lenient,
     web::{self, Request, Response, Route},
 };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use botmesh_internal::records::{self, Audience, Tally};
+use botmesh_internal::records::{self, Audience};
 use botmesh_spi::{Id, store::Written};
 
 use crate::{
@@ -37,6 +37,26 @@ impl fmt::Debug for Broadcast {
     }
 }
 
+/// How many chats a broadcast has dealt with, by what came of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// The platform accepted it.
+    pub sent: u64,
+    /// It was left in the chat's queue, or had been put there before a restart.
+    pub queued: u64,
+    /// The chat is blocked, opted out, unreachable or handed off, or a send hook stopped it.
+    pub skipped: u64,
+    /// It was refused, or does not fit the channel.
+    pub failed: u64,
+}
+
+impl Tally {
+    pub(crate) fn read(records::Tally { sent, queued, skipped, failed }: records::Tally) -> Self {
+        Self { sent, queued, skipped, failed }
+    }
+}
+
 /// How far a [`Broadcast`] has got.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,7 +71,7 @@ pub struct BroadcastProgress {
 
 impl BroadcastProgress {
     pub(crate) fn new(id: &str, stored: &records::Broadcast) -> Self {
-        Self { id: id.into(), tally: stored.tally, is_over: stored.left.is_none() }
+        Self { id: id.into(), tally: Tally::read(stored.tally), is_over: stored.left.is_none() }
     }
 }
 
@@ -71,7 +91,7 @@ impl Bot {
         let (content, phrase) = (draft.content, draft.phrase.map(|phrase| phrase.0));
         let fallback = draft.fallback.as_deref().cloned();
         let stored =
-            records::Broadcast { content, phrase, fallback, left, tally: Tally::default() };
+            records::Broadcast { content, phrase, fallback, left, tally: Default::default() };
         let batch = broadcast::begin(id, stored, &chats.unwrap_or_default(), self.now())?;
         Ok(self.write_jobs(batch).await? == Written::Applied)
     }

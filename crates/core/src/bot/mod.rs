@@ -23,7 +23,7 @@ use botmesh_spi::{
     Entry, Timestamp, Transport,
     store::{Coordinator, Store},
 };
-pub use broadcast::{Broadcast, BroadcastProgress};
+pub use broadcast::{Broadcast, BroadcastProgress, Tally};
 pub use chats::ChatSummary;
 pub use dead_letters::{DeadLetter, DeadLetterId, DeadLetterKind};
 pub use handoff::{HandedOff, Handoff};

@@ -6,6 +6,7 @@
 //! function, which interprets a list of steps.
 
 mod asking;
+mod date;
 mod driver;
 mod flow;
 mod handle;
@@ -13,6 +14,7 @@ mod question;
 mod run;
 mod script;
 
+pub use date::Date;
 pub(crate) use driver::{resume, start};
 pub use flow::{Answers, Flow, flow};
 pub use handle::{Conversation, NoAnswer};

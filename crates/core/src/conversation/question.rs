@@ -3,13 +3,13 @@
 use std::{fmt, marker::PhantomData, sync::Arc};
 
 use botmesh_internal::{
-    answers::{self, Date, Misread},
+    answers::{self, Misread},
     records::{Choice, Json},
 };
 use botmesh_spi::{Attachment, Inbound, Location, MediaKind, Message, Part, Timestamp};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::script::Patience;
+use super::{Date, script::Patience};
 use crate::{
     Ctx, Draft, IntoDuration, Outcome, Phrase, Turn,
     context::{decode, encode},
@@ -225,7 +225,9 @@ impl<S> Question<Date, S> {
     /// A numeric date. `03/04` is read in the order of the user's locale, and asked for again if
     /// that does not settle it.
     pub fn date(prompt: impl Into<Draft>) -> Self {
-        Self::new(prompt, "date", |reply| answers::date(reply.text, reply.locale, reply.now))
+        Self::new(prompt, "date", |reply| {
+            answers::date(reply.text, reply.locale, reply.now).map(Date::read)
+        })
     }
 }
 

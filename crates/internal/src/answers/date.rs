@@ -11,10 +11,7 @@ use super::{
     typed::{is_digits, plain},
 };
 
-/// A day in the Gregorian calendar, with no time and no time zone.
-///
-/// Dates compare in calendar order. They are displayed and serialised as `YYYY-MM-DD`, which date
-/// libraries and databases read. One that comes from an answer or from serde always exists.
+/// A day in the Gregorian calendar, which is written as `YYYY-MM-DD`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date {
     /// The year in full, such as 2031.

@@ -90,7 +90,6 @@ pub enum Audience {
 
 /// How many chats a broadcast has dealt with, by what came of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Tally {
     /// The platform accepted it.
     pub sent: u64,

@@ -90,7 +90,6 @@ pub enum Cue {
 /// Where a turn's language came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum LanguageSource {
     /// A hook or a handler set it.
     Set,

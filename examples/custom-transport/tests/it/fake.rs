@@ -79,7 +79,7 @@ async fn push(service: State<Arc<Mutex<Service>>>, headers: HeaderMap, body: Str
         let cut = futures_util::stream::iter([Err::<String, _>(std::io::Error::other("cut off"))]);
         return Body::from_stream(cut).into_response();
     }
-    let sent = json!({ "sentMessages": [{ "id": service.pushed.len().to_string() }] });
+    let sent = json!({ "sentMessages": [{ "id": format!("push-{}", service.pushed.len()) }] });
     (status, sent.to_string()).into_response()
 }
 

@@ -29,7 +29,8 @@ async fn a_group_is_answered_when_the_bot_is_mentioned() {
             "message": { "type": "text", "id": id, "text": id, "mention": mention },
         })
     };
-    let events = [message("for another", false), json!({ "type": "join" }), message("for us", true)];
+    let events =
+        [message("for another", false), json!({ "type": "join" }), message("for us", true)];
     let (request, body) = fake::webhook(&events).into_parts();
     let url = format!("http://{}{}", bot.local_addr().unwrap(), request.uri);
     let post = reqwest::Client::new().post(url).headers(request.headers).body(body);

@@ -16,7 +16,7 @@ impl Attempt {
     pub(crate) fn language(&self) -> Language {
         let resolved = self.progress.lock().record.language.clone();
         match resolved {
-            Some((tag, source)) => Language { tag, source },
+            Some(stored) => Language::read(stored),
             None => self.wiring.language(None, self.newest().sender.language.as_deref(), || None),
         }
     }
@@ -60,9 +60,8 @@ impl Attempt {
         };
         let reported = self.newest().sender.language.as_deref();
         let choose = || self.wiring.language(chosen.as_deref(), reported, detect);
-        let Language { tag, source } =
-            catch_unwind(AssertUnwindSafe(choose)).map_err(Failure::from_panic)?;
-        self.amend(|record| record.language = Some((tag, source)));
+        let language = catch_unwind(AssertUnwindSafe(choose)).map_err(Failure::from_panic)?;
+        self.amend(|record| record.language = Some(language.stored()));
         Ok(())
     }
 

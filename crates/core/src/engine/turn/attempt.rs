@@ -1,6 +1,9 @@
 //! One attempt at a turn: its facts, and what it has done so far.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use botmesh_internal::{
     records::{Choice, Cue, Effect, Json, Paused, Sealed},
@@ -72,12 +75,13 @@ pub(super) struct Progress {
     pub(super) is_over: bool,
     /// How many effects have been given each name.
     pub(super) uses: HashMap<Id, u32>,
-    /// What earlier runs recorded and this one has not come to yet, by key.
-    pub(super) to_replay: HashMap<Id, Effect>,
+    /// What earlier runs recorded and this one has not come to yet, by key. This and `writes` are
+    /// ordered so that a simulated run makes the same batches each time.
+    pub(super) to_replay: BTreeMap<Id, Effect>,
     /// The keys of all its effect records.
     pub(super) recorded: Vec<Id>,
     /// Plain writes, by the name of the value. They wait for the commit, and `None` deletes.
-    pub(super) writes: HashMap<Id, Option<Json>>,
+    pub(super) writes: BTreeMap<Id, Option<Json>>,
     /// When those of them that have a lifetime expire.
     pub(super) expiries: HashMap<Id, Timestamp>,
     /// Which of them were made by the work of which `once`. A replay skips that work.
@@ -106,10 +110,10 @@ impl Attempt {
         let sender = locked.person(sender).await?;
         let is_resumed = matches!(work, Work::Resume(_));
         let (record, messages, effects, claim) = match work {
-            Work::Cue(record) => (record, Vec::new(), HashMap::default(), None),
+            Work::Cue(record) => (record, Vec::new(), BTreeMap::new(), None),
             Work::Begin(claim) => {
                 let (record, messages) = begin(locked, &claim, !sender.person.met);
-                (Arc::new(record), messages, HashMap::default(), Some(claim))
+                (Arc::new(record), messages, BTreeMap::new(), Some(claim))
             }
             Work::Resume(record) => {
                 let (messages, effects) = Box::pin(recall(locked, &record)).await?;
@@ -292,7 +296,7 @@ fn begin(locked: &Locked<'_>, claim: &Claim, first_contact: bool) -> (Sealed, Ve
 async fn recall(
     locked: &Locked<'_>,
     record: &Sealed,
-) -> Result<(Vec<Arc<Inbound>>, HashMap<Id, Effect>), StoreError> {
+) -> Result<(Vec<Arc<Inbound>>, BTreeMap<Id, Effect>), StoreError> {
     let (store, owner) = (locked.engine.store(), locked.owner());
     let keys: Vec<_> =
         record.messages.iter().map(|seq| Key::numbered(owner, Kind::Message, *seq)).collect();
@@ -302,7 +306,7 @@ async fn recall(
             messages.push(inbound);
         }
     }
-    let mut effects = HashMap::default();
+    let mut effects = BTreeMap::new();
     for row in read::all(store, owner, Kind::Effect).await? {
         if row.key.seq == record.number {
             effects.insert(row.key.name, row.body.read()?);

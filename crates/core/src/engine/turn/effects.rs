@@ -131,7 +131,7 @@ impl Attempt {
         {
             return None;
         }
-        for (_, nested) in progress.to_replay.extract_if(|nested, _| is_within(nested, key)) {
+        for (_, nested) in progress.to_replay.extract_if(.., |nested, _| is_within(nested, key)) {
             if let Effect::Updated { name, .. } = nested {
                 progress.writes.remove(&name);
             }

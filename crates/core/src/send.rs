@@ -206,7 +206,8 @@ pub enum Delivery {
     Sent(Vec<Id>),
     /// It is stored and will go out in order, also after a restart.
     Queued,
-    /// A send hook stopped it, a person took the chat first, or its user was erased.
+    /// A send hook stopped it, a person took the chat first, its user was erased, or it was a job's
+    /// reply to someone who has been blocked.
     Stopped,
     /// An earlier send had its idempotency key.
     Duplicate,

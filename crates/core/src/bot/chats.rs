@@ -115,11 +115,10 @@ impl Bot {
     /// [transcript](Self::transcript) once it is sent or given up on.
     pub async fn queued(&self, chat: &ChatKey, limit: usize) -> Result<Vec<Arc<Outbound>>, Error> {
         let (ChatKey(owner), head) = read::head(&*self.0.store, chat).await?;
-        let carried = head.and_then(|head| head.pocket.record(&owner, Kind::Outbox));
-        let rows = self.0.store.scan(&Scan::new(&owner, Kind::Outbox, limit)).await?;
-        // It may have moved to a row since the head was read.
-        let carried = carried.filter(|it| rows.iter().all(|row| row.key != it.key));
-        let records = carried.into_iter().chain(rows).take(limit);
+        let (pocket, scan) =
+            (head.unwrap_or_default().pocket, Scan::new(&owner, Kind::Outbox, limit));
+        let records =
+            read::with_pocket(&*self.0.store, &pocket, &scan).await?.into_iter().take(limit);
         records.map(|record| Ok(record.body.read::<Arc<Queued>>()?.outbound.clone())).collect()
     }
 

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use crate::{
-    Bot, ChatKey, Delivery, Draft, Language, Phrase, SendError, UserKey, engine::outage,
-    wiring::Wiring,
+    Bot, ChatKey, Delivery, Draft, Language, Phrase, SendError, UserKey,
+    engine::outage::patiently_send, wiring::Wiring,
 };
 
 /// One run of a job, or one call.
@@ -77,11 +77,17 @@ impl<S> Errand<S> {
         &self.occasion.bot
     }
 
-    /// [Sends](Self::send) to its chat.
+    /// [Sends](Self::send) to its chat. If the access lists have since shut that chat or its user
+    /// out, this resolves as [`Delivery::Stopped`].
     pub async fn reply(&self, draft: impl Into<Draft>) -> Result<Delivery, SendError> {
-        let draft =
-            draft.into().translated(&self.occasion.wiring, || self.language().tag.clone())?;
-        self.send(self.chat().ok_or(SendError::NoChat)?, draft).await
+        let Occasion { bot, wiring, chat, user, language, .. } = &*self.occasion;
+        let chat = chat.as_ref().ok_or(SendError::NoChat)?;
+        let draft = self.keyed(chat, draft.into().translated(wiring, || language.tag.clone())?);
+        let engine = bot.engine().ok_or(SendError::NotRunning)?;
+        match patiently_send(|| engine.may_write_to(chat, user.as_ref())).await? {
+            true => patiently_send(|| bot.send(chat, draft.clone())).await,
+            false => Ok(Delivery::Stopped),
+        }
     }
 
     /// Sends to any chat, waiting for the store if that is down. A send that turns out to be stored
@@ -91,17 +97,15 @@ impl<S> Errand<S> {
         chat: &ChatKey,
         draft: impl Into<Draft>,
     ) -> Result<Delivery, SendError> {
-        let mut draft = draft.into();
+        let (bot, draft) = (self.bot(), self.keyed(chat, draft.into()));
+        patiently_send(|| bot.send(chat, draft.clone())).await
+    }
+
+    fn keyed(&self, chat: &ChatKey, mut draft: Draft) -> Draft {
         let place =
             *self.occasion.sends.lock().entry(chat.clone()).and_modify(|n| *n += 1).or_insert(1);
         draft.idempotency_key.get_or_insert_with(|| Id::of(format_args!("{}.{place}", self.id())));
-        let mut failures = 0;
-        loop {
-            match self.bot().send(chat, draft.clone()).await {
-                Err(SendError::Store(err)) => outage::wait(&err, "a send", &mut failures).await,
-                outcome => return outcome,
-            }
-        }
+        draft
     }
 }
 

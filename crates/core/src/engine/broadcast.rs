@@ -13,8 +13,10 @@ use botmesh_spi::{
 use futures_util::{StreamExt as _, future::join_all, stream::FuturesUnordered};
 
 use super::{
-    Engine, jobs,
-    outage::patiently,
+    Engine,
+    chat::Freshness,
+    jobs,
+    outage::patiently_send,
     outbox::{Ticket, queue_outside_turn},
     read,
 };
@@ -165,15 +167,8 @@ async fn send_page(
 
     let (mut tally, mut waiting) = (Tally::default(), FuturesUnordered::new());
     // Each chat waits for the store by itself: on one that often fails, no whole page would pass.
-    let enqueue = |chat| {
-        let draft = &draft;
-        patiently("a broadcast", move || async move {
-            match queue(engine, chat, draft, is_listed).await {
-                Err(SendError::Store(error)) => Err(error),
-                queued => Ok(queued),
-            }
-        })
-    };
+    let draft = &draft;
+    let enqueue = |chat| patiently_send(move || queue(engine, chat, draft, is_listed));
     for queued in join_all(chats.iter().map(enqueue).collect::<Vec<_>>()).await {
         match queued {
             Ok(None) => {}
@@ -201,22 +196,16 @@ async fn queue(
     draft: &Draft,
     is_listed: bool,
 ) -> Result<Option<Ticket>, SendError> {
-    let mut locked = match engine.lock(key).await {
-        Ok(locked) => locked,
-        Err(Error::Store(error)) => return Err(error.into()),
-        Err(_) => return Err(SendError::UnknownAccount(key.clone())),
-    };
+    let mut locked = engine.lock_to_send(key, Freshness::Checked).await?;
     let is_direct = locked.head().kind == ChatKind::Direct;
     if !is_listed && (!is_direct || locked.chat.key != *key) {
         return Ok(None);
     }
-    let user = locked.user();
-    let user = locked.person(&user).await?;
     let head = locked.head();
     if head.opted_out
         || head.unreachable
         || locked.is_handed_off()
-        || !locked.admits(is_direct.then_some(&user))
+        || !locked.may_write_to(None).await?
     {
         return Ok(Some(Ticket::Done(Ok(Delivery::Stopped))));
     }

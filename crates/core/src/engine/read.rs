@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use botmesh_internal::records::{Head, Person};
+use botmesh_internal::records::{Head, Person, Pocket};
 use botmesh_spi::{
     ChatKind, Id,
     store::{Batch, Key, Kind, Record, Scan, Store, StoreError, Written},
@@ -28,7 +28,18 @@ pub(crate) async fn value<T>(store: &dyn Store, key: Key) -> Result<Option<(T, u
 where
     T: DeserializeOwned + Clone + 'static,
 {
-    record(store, key).await?.map(|record| Ok((record.body.read()?, record.version))).transpose()
+    record(store, key).await?.map(|record| Ok((decode(&record)?, record.version))).transpose()
+}
+
+/// A record's value. A damaged one holds up its chat, so the error says which to repair.
+pub(super) fn decode<T>(Record { key, body, .. }: &Record) -> Result<T, StoreError>
+where
+    T: DeserializeOwned + Clone + 'static,
+{
+    body.read().map_err(|error| {
+        let (kind, seq, owner) = (key.kind.name(), key.seq, &key.owner);
+        StoreError::new(format!("the record `{kind}` {seq} of {owner:?} is damaged: {error}"))
+    })
 }
 
 /// The value at a record's key, which becomes that record if there is none. Racers all get one answer.
@@ -62,6 +73,20 @@ pub(crate) async fn head(
             head => return Ok((chat, head.map(|(head, _)| head))),
         }
     }
+}
+
+/// The record of a scan's kind that a chat's head carries, and then those that the scan finds.
+///
+/// The head has to have been read first. A record only ever moves from there to a row, so none is missed.
+pub(crate) async fn with_pocket(
+    store: &dyn Store,
+    pocket: &Pocket,
+    scan: &Scan,
+) -> Result<Vec<Record>, StoreError> {
+    let rows = store.scan(scan).await?;
+    let carried = pocket.record(&scan.owner, scan.kind);
+    let carried = carried.filter(|it| rows.iter().all(|row| row.key != it.key));
+    Ok(carried.into_iter().chain(rows).collect())
 }
 
 /// The user of a direct chat. A group has none.

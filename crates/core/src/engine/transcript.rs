@@ -58,9 +58,8 @@ pub(crate) async fn page(
         Page::Before(seq) => Page::Before(Some(seq.unwrap_or(u64::MAX).min(last_seq + 1))),
     };
     let mut rows = BTreeMap::new();
-    let carried = pocket.record(&owner, Kind::Inbox).filter(|it| page.has(it.key.seq));
-    let unread = store.scan(&page.scan(&owner, Kind::Inbox, limit)).await?;
-    for Record { key, body, .. } in carried.into_iter().chain(unread) {
+    let unread = read::with_pocket(store, &pocket, &page.scan(&owner, Kind::Inbox, limit)).await?;
+    for Record { key, body, .. } in unread.into_iter().filter(|it| page.has(it.key.seq)) {
         let Waiting { inbound, arrived, .. } = body.read()?;
         rows.insert(key.seq, Entry::new(key.seq, arrived, Status::Unread, Said::User(inbound)));
     }

@@ -33,6 +33,30 @@ async fn downtime(test: &TestBot, length: &str) {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_job_runs_but_does_not_reply_while_the_access_lists_shut_its_user_out() {
+    let log = Log::default();
+    let seen = log.clone();
+    let remind = async move |job: Errand, (): ()| {
+        seen.push(format!("{}", job.reply("ping").await? == Delivery::Stopped));
+        Ok(())
+    };
+    let begin = async |ctx: Ctx| Ok(ctx.schedule(Job::new("remind").every("1m")).await?);
+    let test = TestBot::start(eager().job("remind", remind).on_message(begin)).await;
+    let (bot, user) = (test.bot(), test.user("a"));
+    user.say("go").await;
+    test.advance("1ms").await;
+    bot.block(user.user()).await.unwrap();
+    user.expect_silence("61s").await;
+    bot.unblock(user.user()).await.unwrap();
+    bot.use_allow_list(true).await.unwrap();
+    user.expect_silence("1m").await;
+    bot.allow(user.user()).await.unwrap();
+    test.advance("1m").await;
+    user.expect("ping").await;
+    assert_eq!(log.lines(), ["true", "true", "false"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn jobs_run_exactly_on_time() {
     let test = TestBot::start(bot().job("say", say)).await;
     let now = test.bot().now();

@@ -16,25 +16,22 @@ use crate::{ConversationEnding, Event, UserKey};
 
 #[derive(Default)]
 pub(in crate::engine) struct Conversations {
-    /// The one whose wait runs out soonest. Most chats have no other, and so no trees.
-    first: Option<Arc<Paused>>,
-    others: BTreeMap<Id, Arc<Paused>>,
-    /// The others by when each wait runs out, so that a crowded group costs no more per message.
+    by_participant: BTreeMap<Id, Arc<Paused>>,
+    /// By when each wait runs out, so that a crowded group costs no more per message.
     order: BTreeSet<(Timestamp, Id)>,
 }
 
 impl Conversations {
     pub(super) fn is_empty(&self) -> bool {
-        self.first.is_none()
+        self.by_participant.is_empty()
     }
 
     pub(super) fn len(&self) -> usize {
-        self.first.iter().len() + self.others.len()
+        self.by_participant.len()
     }
 
     pub(in crate::engine) fn get(&self, participant: &str) -> Option<&Arc<Paused>> {
-        let first = self.first.as_ref().filter(|first| first.participant == participant);
-        first.or_else(|| self.others.get(participant))
+        self.by_participant.get(participant)
     }
 
     /// The one that this user's messages go to: their own, or else one that is for everybody.
@@ -51,25 +48,17 @@ impl Conversations {
 
     /// All of them, those whose wait runs out soonest first.
     pub(in crate::engine) fn iter(&self) -> impl Iterator<Item = &Arc<Paused>> {
-        self.first.iter().chain(self.order.iter().map(|(_, participant)| &self.others[participant]))
+        self.order.iter().map(|(_, participant)| &self.by_participant[participant])
     }
 
-    pub(super) fn insert(&mut self, mut paused: Arc<Paused>) {
+    pub(super) fn insert(&mut self, paused: Arc<Paused>) {
         self.remove(&paused.participant);
-        let Some(first) = &mut self.first else { return self.first = Some(paused) };
-        if (paused.wait.until, &paused.participant) < (first.wait.until, &first.participant) {
-            std::mem::swap(first, &mut paused);
-        }
         self.order.insert((paused.wait.until, paused.participant.clone()));
-        self.others.insert(paused.participant.clone(), paused);
+        self.by_participant.insert(paused.participant.clone(), paused);
     }
 
     fn remove(&mut self, participant: &Id) -> Option<Arc<Paused>> {
-        if let Some(first) = self.first.take_if(|first| first.participant == *participant) {
-            self.first = self.order.pop_first().and_then(|(_, next)| self.others.remove(&next));
-            return Some(first);
-        }
-        let paused = self.others.remove(participant)?;
+        let paused = self.by_participant.remove(participant)?;
         self.order.remove(&(paused.wait.until, participant.clone()));
         Some(paused)
     }

@@ -35,7 +35,7 @@ impl Locked<'_> {
         let mut races = 0;
         let (head, (unread, outbox, conversations)) = loop {
             let head: Head = match &record {
-                Some(record) => record.body.read()?,
+                Some(record) => read::decode(record)?,
                 None => {
                     let kind = self.chat.account.channel.transport.chat_kind(&self.chat.id);
                     // If it has been erased, whatever is still running may know its old numbers.
@@ -107,6 +107,6 @@ impl Locked<'_> {
         } else {
             Vec::new()
         };
-        records.into_iter().map(|Record { key, body, .. }| Ok((key.seq, body.read()?))).collect()
+        records.iter().map(|record| Ok((record.key.seq, read::decode(record)?))).collect()
     }
 }

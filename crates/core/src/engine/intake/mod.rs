@@ -1,6 +1,8 @@
 //! From a transport's event to a stored one: identity, own messages, echoes, access, dedupe, store.
 
+mod admits;
 mod echo;
+mod events;
 mod link;
 mod messages;
 mod people;
@@ -8,37 +10,30 @@ mod receipts;
 mod runs;
 mod screen;
 pub(super) mod seen;
-mod strangers;
 
 use std::sync::Arc;
 
 use botmesh_spi::{
-    ChatKind, Event, EventKind, GroupChange, HostError, Id, Origin, Progress, Receipt,
+    Event, EventKind, HostError, Id, Origin,
     store::{Kind, StoreError},
 };
 pub(super) use echo::EchoFilter;
+use events::Admitted;
 pub(super) use link::{Link, hand_over, link_chat, link_person};
 pub(super) use people::Known;
 
 use super::{
     Account, Engine, access,
     chat::{Committed, Freshness, Locked, count_race},
-    cluster::Notice,
-    host::note_record,
 };
-use crate::{Event as BotEvent, metrics::Dropped};
+use crate::metrics::Dropped;
 
-/// What storing an event turned out to mean, to be told once it is committed.
-enum Admitted {
-    Message {
-        unknown_command: bool,
-    },
-    Overflow,
-    AgentMessage,
-    /// Anything else that listeners should hear of.
-    News,
-    /// It changed nothing.
-    Nothing,
+/// How a try at storing a run of events ended.
+enum Tried {
+    Done,
+    Dropped(Dropped),
+    /// Something changed, and it has to start over.
+    Again,
 }
 
 impl Engine {
@@ -79,50 +74,35 @@ impl Engine {
         let mut freshness = if is_message { Freshness::Assumed } else { Freshness::Checked };
         let (mut races, mut may_be_stale) = (0, self.cluster.is_some());
         let (mut left, mut at_once) = (&run[..], run.len());
-        while let Some((event, more)) = left.get(..at_once).and_then(<[_]>::split_first) {
-            match self.try_admit(account, event, more, freshness).await? {
+        while let Some(events) = left.get(..at_once) {
+            match self.try_admit(account, events, freshness).await? {
                 // Another replica may have changed the lists, or linked an id to one that is allowed.
-                Some(Err(Dropped::Blocked)) if std::mem::take(&mut may_be_stale) => {
+                Tried::Dropped(Dropped::Blocked) if std::mem::take(&mut may_be_stale) => {
                     Box::pin(self.refresh_access()).await?;
                     freshness = Freshness::Checked;
                 }
                 // The others may be new.
-                Some(Err(Dropped::Duplicate)) if at_once > 1 => at_once = 1,
-                Some(outcome) => {
-                    if let Err(reason) = outcome {
-                        (0..at_once).for_each(|_| channel.counters.dropped(reason));
+                Tried::Dropped(Dropped::Duplicate) if at_once > 1 => at_once = 1,
+                Tried::Again => count_race(&mut races)?,
+                tried => {
+                    if let Tried::Dropped(reason) = tried {
+                        events.iter().for_each(|_| channel.counters.dropped(reason));
                     }
                     (left, races) = (&left[at_once..], 0);
                 }
-                None => count_race(&mut races)?,
             }
         }
         Ok(())
     }
 
-    /// Makes the ids of an event's chat one, after which its admission starts over.
-    async fn link_ids(
-        self: &Arc<Self>,
-        account: &Arc<Account>,
-        event: &Event,
-    ) -> Result<Option<Result<(), Dropped>>, StoreError> {
-        if self.is_from_a_stranger(account, event).await? {
-            return Ok(Some(Err(Dropped::Blocked)));
-        }
-        let is_receipt = matches!(event.kind, EventKind::Receipt(_));
-        let link = if is_receipt { Link::Reported } else { Link::Heard };
-        let is_there = link_chat(self, account, &event.chat.id, &event.chat.aliases, link).await?;
-        Ok((!is_there).then_some(Ok(())))
-    }
-
-    /// `more` is the rest of the event's run. Returns `None` if something changed and it has to start over.
+    /// The events of a run share their chat and sender, so the first is judged for all.
     async fn try_admit(
         self: &Arc<Self>,
         account: &Arc<Account>,
-        event: &Event,
-        more: &[&Event],
+        run: &[&Event],
         freshness: Freshness,
-    ) -> Result<Option<Result<(), Dropped>>, StoreError> {
+    ) -> Result<Tried, StoreError> {
+        let event = run[0];
         let mut locked = self.locate(account, &event.chat.id, freshness).await?;
         if !event.chat.aliases.iter().chain([&event.chat.id]).all(|id| locked.is_called(id)) {
             drop(locked);
@@ -131,211 +111,95 @@ impl Engine {
         let known = match &event.sender {
             Some(sender) if sender.aliases.is_empty() => Some(locked.person(&sender.id).await?),
             Some(sender) => match Box::pin(locked.identify(event, sender)).await? {
-                None => return Ok(Some(Err(Dropped::Blocked))),
+                None => return Ok(Tried::Dropped(Dropped::Blocked)),
                 known => known,
             },
             None => None,
         };
         if known.as_ref().is_some_and(|known| locked.gather_unread(known)) {
-            return Box::pin(locked.commit()).await.map(|_| None);
+            return Box::pin(locked.commit()).await.map(|_| Tried::Again);
         }
         let access_version = self.cluster.as_ref().and_then(|_| self.bot.0.access.version());
-        if !locked
-            .admits_in(event.chat.kind, known.as_ref().filter(|_| event.origin == Origin::User))
-        {
+        let user = known.as_ref().filter(|_| event.origin == Origin::User);
+        if !locked.admits_in(event.chat.kind, user) {
             locked.people.remove(event.sender.as_ref().map_or("", |sender| &sender.id));
-            return Ok(Some(Err(Dropped::Blocked)));
+            return Ok(Tried::Dropped(Dropped::Blocked));
         }
         if matches!(event.kind, EventKind::Call(_)) && locked.is_handed_off() {
             // The person who has the chat may answer it in writing.
             locked.open_window_for(event);
-            return Ok((locked.commit().await? == Committed::Done).then_some(Err(Dropped::Handoff)));
+            let is_done = locked.commit().await? == Committed::Done;
+            return Ok(if is_done { Tried::Dropped(Dropped::Handoff) } else { Tried::Again });
         }
-
         if event.origin == Origin::Own && Box::pin(locked.has_sent(event)).await? {
-            return Ok(Some(Err(Dropped::Echo)));
+            return Ok(Tried::Dropped(Dropped::Echo));
         }
         if locked.is_being_redelivered && Box::pin(locked.has_seen(event)).await? {
-            return Ok(Some(Err(Dropped::Duplicate)));
+            return Ok(Tried::Dropped(Dropped::Duplicate));
         }
         locked.is_being_redelivered = false;
 
-        let is_answered =
+        let is_said =
             matches!(event.kind, EventKind::Message(_) | EventKind::Edit(_) | EventKind::Call(_));
-        if is_answered && self.cluster.is_some() {
+        if is_said && self.cluster.is_some() {
             // Another replica may have blocked them, or linked their ids.
             locked.batch.expect(access::version_key(), access_version);
             known.iter().for_each(|known| known.expect_unchanged(&mut locked.batch));
         }
-        let mut stored = Admitted::News;
-        let (mut updated, mut others) = (None, Vec::new());
-        match (&event.kind, event.sender.as_ref().zip(known.as_ref())) {
-            (EventKind::Message(message), Some((sender, known)))
-                if event.origin != Origin::User =>
-            {
-                stored = locked.store_agent_message(event, message, known.describe(sender));
-            }
-            (EventKind::Message(message), Some((sender, known))) => {
-                let known = updated.insert(locked.update_person(sender, known.clone()));
-                stored = locked.store_message(event, message, known.person.sender.clone());
-                for (event, message) in more.iter().filter_map(|it| Some((*it, runs::message(it)?)))
-                {
-                    others.push((
-                        locked.store_message(event, message, known.person.sender.clone()),
-                        event,
-                    ));
-                }
-            }
-            (EventKind::Edit(message), Some((sender, known))) if event.origin == Origin::User => {
-                // It may be all that is held on them here, and has to be found to be erased.
-                let known = updated.insert(locked.update_person(sender, known.clone()));
-                let sender = known.person.sender.clone();
-                stored = Box::pin(locked.store_edit(event, message, sender)).await?;
-            }
-            (EventKind::Typing, Some((_, known))) => locked.signal_typing(known, true),
-            (EventKind::TypingStopped, Some((_, known))) => locked.signal_typing(known, false),
-            // A send stores its chat first, so this one has been erased, and must not come back.
-            (EventKind::Receipt(_), _) if !locked.exists() => {}
-            (kind, _) => {
-                // A group that was taken for a direct chat would get what is meant for people.
-                if !locked.exists() && locked.head().kind != event.chat.kind {
-                    locked.describe_chat(event);
-                }
-                locked.remember(seen::EVENT, &event.id, 0);
-                locked.open_window_for(event);
-                match kind {
-                    EventKind::Delete(id) => Box::pin(locked.store_delete(id)).await?,
-                    EventKind::Receipt(receipt) => {
-                        stored = Box::pin(locked.store_receipt(receipt)).await?
-                    }
-                    EventKind::OptOut | EventKind::OptIn => {
-                        locked.set_opted_out(*kind == EventKind::OptOut)
-                    }
-                    EventKind::Group(
-                        change @ (GroupChange::BotAdded | GroupChange::BotRemoved),
-                    ) => {
-                        locked.describe_chat(event);
-                        locked.edit().head.unreachable = *change == GroupChange::BotRemoved;
-                    }
-                    // The new address may be one that the chat had before.
-                    EventKind::Group(GroupChange::Moved) => {
-                        locked.readdress(&event.chat.id, locked.now);
-                    }
-                    // A caller's language is looked up, and their record has to be found to be erased.
-                    EventKind::Call(_) => {
-                        let caller = event.sender.as_ref().zip(known.clone());
-                        updated = caller.map(|(sender, known)| locked.update_person(sender, known));
-                    }
-                    _ => {}
-                }
-            }
+        locked.commit_run(run, known).await
+    }
+
+    /// Makes the ids of an event's chat one, after which its admission starts over.
+    async fn link_ids(
+        self: &Arc<Self>,
+        account: &Arc<Account>,
+        event: &Event,
+    ) -> Result<Tried, StoreError> {
+        if self.is_from_a_stranger(account, event).await? {
+            return Ok(Tried::Dropped(Dropped::Blocked));
         }
-        for (name, value) in &event.notes {
-            locked.batch.put(note_record(
-                &account.owner(&event.chat.id),
-                name,
-                value.clone(),
-                locked.now,
-            ));
-        }
-        match locked.commit().await? {
-            Committed::Done => {}
-            Committed::Conflict(Kind::Seen) => {
-                locked.is_being_redelivered = true;
-                return Ok(Some(Err(Dropped::Duplicate)));
-            }
-            Committed::Conflict(Kind::Setting) => {
-                return Box::pin(self.refresh_access()).await.map(|()| None);
-            }
-            Committed::Conflict(_) | Committed::Stale => return Ok(None),
-        }
-        if let Some((sender, known)) = event.sender.as_ref().zip(updated) {
-            locked.cache_person(&sender.id, known);
-        }
-        for (stored, event) in [(stored, event)].into_iter().chain(others) {
-            locked.announce(stored, event, known.as_ref());
-        }
-        Ok(Some(Ok(())))
+        let is_receipt = matches!(event.kind, EventKind::Receipt(_));
+        let link = if is_receipt { Link::Reported } else { Link::Heard };
+        let is_there = link_chat(self, account, &event.chat.id, &event.chat.aliases, link).await?;
+        Ok(if is_there { Tried::Again } else { Tried::Done })
     }
 }
 
 impl Locked<'_> {
+    async fn commit_run(
+        &mut self,
+        run: &[&Event],
+        mut known: Option<Known>,
+    ) -> Result<Tried, StoreError> {
+        let user = run[0].sender.as_ref().filter(|_| events::is_answered(run[0]));
+        if let Some(user) = user {
+            known = known.map(|known| self.update_person(user, known));
+        }
+        let mut admitted = Vec::with_capacity(run.len());
+        for event in run {
+            admitted.push(self.store_event(event, known.as_ref()).await?);
+        }
+        match self.commit().await? {
+            Committed::Done => {}
+            Committed::Conflict(Kind::Seen) => {
+                self.is_being_redelivered = true;
+                return Ok(Tried::Dropped(Dropped::Duplicate));
+            }
+            Committed::Conflict(Kind::Setting) => {
+                return Box::pin(self.engine.refresh_access()).await.map(|()| Tried::Again);
+            }
+            Committed::Conflict(_) | Committed::Stale => return Ok(Tried::Again),
+        }
+        for (admitted, event) in admitted.into_iter().zip(run) {
+            self.announce(admitted, event, known.as_ref());
+        }
+        if let Some((user, known)) = user.zip(known) {
+            self.cache_person(&user.id, known);
+        }
+        Ok(Tried::Done)
+    }
+
     pub(in crate::engine) fn is_called(&self, id: &Id) -> bool {
         *id == self.chat.id || self.head().aliases.contains(id)
-    }
-
-    pub(crate) fn set_opted_out(&mut self, is_out: bool) {
-        self.edit().head.opted_out = is_out;
-    }
-
-    /// Whether the access lists let this chat through, with this user in it.
-    pub(in crate::engine) fn admits(&self, user: Option<&Known>) -> bool {
-        self.admits_in(self.head().kind, user)
-    }
-
-    fn admits_in(&self, kind: ChatKind, known: Option<&Known>) -> bool {
-        let account = &self.chat.account;
-        let chat = self.head().aliases.iter().map(|id| account.owner(id));
-        let chat =
-            chat.chain(self.chat.parent.iter().chain([&self.chat]).map(|it| it.key.0.clone()));
-        let access = &self.engine.bot.0.access;
-        match known {
-            Some(known) => access.admit(chat, known.ids().map(|id| account.owner(id))),
-            // Platforms name a direct chat after its user.
-            None if kind == ChatKind::Direct => access.admit(chat.clone(), chat),
-            None => access.admit(chat, std::iter::empty()),
-        }
-    }
-
-    fn signal_typing(&mut self, known: &Known, is_typing: bool) {
-        if !self.is_ours() {
-            self.engine
-                .tell(|| Notice::UserTyping(self.chat.key.clone(), known.id().clone(), is_typing));
-        }
-        self.note_typing(known.id(), is_typing);
-    }
-
-    pub(in crate::engine) fn note_typing(&mut self, sender: &Id, is_typing: bool) {
-        let now = self.now;
-        match is_typing {
-            true => self.signals().typing(sender, now),
-            false => self.signals().typing_stopped(sender, now),
-        }
-        self.chat.changed.notify_waiters();
-    }
-
-    fn announce(&self, stored: Admitted, event: &Event, known: Option<&Known>) {
-        let (bot, chat) = (&self.engine.bot, || self.chat.key.clone());
-        let sender = || Some(known?.describe(event.sender.as_ref()?));
-        match (stored, &event.kind) {
-            (Admitted::Overflow, _) => {
-                self.chat.account.channel.counters.dropped(Dropped::Overflow)
-            }
-            (Admitted::Message { unknown_command }, EventKind::Message(message)) => {
-                self.chat.account.channel.counters.messages.inc();
-                if unknown_command {
-                    bot.emit(|| BotEvent::UnknownCommand {
-                        chat: chat(),
-                        message: message.clone(),
-                    });
-                }
-            }
-            (Admitted::AgentMessage, EventKind::Message(message)) => {
-                bot.emit(|| BotEvent::AgentMessage { chat: chat(), message: message.clone() });
-            }
-            (Admitted::Nothing, _) => {}
-            (_, EventKind::Call(call)) => self.take_call(call.clone(), sender()),
-            (_, kind) => {
-                bot.emit(|| BotEvent::Platform {
-                    chat: chat(),
-                    sender: sender(),
-                    kind: kind.clone(),
-                });
-                if let EventKind::Receipt(Receipt { progress: Progress::Failed(error), .. }) = kind
-                {
-                    bot.emit(|| BotEvent::SendFailed { chat: chat(), error: error.clone() });
-                }
-            }
-        }
     }
 }

@@ -45,7 +45,7 @@ impl Engine {
 }
 
 /// The message of an event that can be in a longer run.
-pub(super) fn message(event: &Event) -> Option<&Message> {
+fn message(event: &Event) -> Option<&Message> {
     match &event.kind {
         EventKind::Message(it) if event.origin == Origin::User && event.notes.is_empty() => {
             Some(it)

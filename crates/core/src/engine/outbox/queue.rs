@@ -15,7 +15,7 @@ use tokio::io::AsyncReadExt as _;
 
 use super::Ticket;
 use crate::{
-    ChatKey, Delivery, Draft, SendError,
+    ChatKey, Delivery, Draft, SendError, UserKey,
     engine::{
         Engine,
         chat::{Chat, Committed, Freshness, Locked},
@@ -169,13 +169,34 @@ impl Locked<'_> {
     }
 }
 
+impl Engine {
+    pub(in crate::engine) async fn lock_to_send(
+        self: &Arc<Self>,
+        key: &ChatKey,
+        freshness: Freshness,
+    ) -> Result<Locked<'_>, SendError> {
+        let account = self.account(key.transport(), key.account());
+        let account = account.ok_or_else(|| SendError::UnknownAccount(key.clone()))?;
+        Ok(self.locate(account, key.id(), freshness).await?)
+    }
+
+    /// Whether the access lists let a chat through, with this user in it.
+    pub(crate) async fn may_write_to(
+        self: &Arc<Self>,
+        chat: &ChatKey,
+        user: Option<&UserKey>,
+    ) -> Result<bool, SendError> {
+        let mut locked = self.lock_to_send(chat, Freshness::Assumed).await?;
+        Ok(locked.may_write_to(user.map(|user| user.id().into())).await?)
+    }
+}
+
 pub(crate) async fn queue_outside_turn(
     engine: &Arc<Engine>,
     key: &ChatKey,
     mut draft: Draft,
 ) -> Result<Ticket, SendError> {
-    let chat = engine.chat(key).ok_or_else(|| SendError::UnknownAccount(key.clone()))?;
-    let chat = engine.locate(&chat.account, key.id(), Freshness::Assumed).await?.chat;
+    let chat = engine.lock_to_send(key, Freshness::Assumed).await?.chat;
     let wiring = engine.bot.wiring();
     if draft.phrase.is_some() {
         let language = engine.bot.language_of(&wiring, Some(&chat.key), None, None).await?;

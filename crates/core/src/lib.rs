@@ -27,7 +27,6 @@ mod builder;
 mod config;
 mod context;
 mod conversation;
-mod custom_metrics;
 mod duration;
 mod engine;
 mod error;

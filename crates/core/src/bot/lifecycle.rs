@@ -8,6 +8,7 @@ use botmesh_spi::{
 use futures_util::future::{FutureExt as _, OptionFuture, join_all};
 use tokio::time::timeout;
 
+use super::signals::Signals;
 use crate::{
     Bot, Error, Event,
     engine::{Engine, read},
@@ -143,39 +144,5 @@ async fn check_format(store: &dyn Store) -> Result<(), Error> {
     match read::value_or_put(store, Record::new(format_key(), Body::new(FORMAT))).await? {
         found if found > FORMAT => Err(Error::NewerData { found, known: FORMAT }),
         _ => Ok(()),
-    }
-}
-
-/// Ctrl-C and SIGTERM, watched from when this is made.
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    fn new() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    fn new() -> std::io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
     }
 }

@@ -4,17 +4,20 @@ mod access;
 mod broadcast;
 mod chats;
 mod dead_letters;
+mod guard;
 mod handoff;
 mod inspect;
 mod jobs;
 mod lifecycle;
 mod listeners;
+mod metrics;
 mod privacy;
 mod profile;
 mod readiness;
+mod signals;
 mod trigger;
 
-use std::{collections::BTreeMap, fmt, net::SocketAddr, sync::Arc};
+use std::{fmt, net::SocketAddr, sync::Arc};
 
 pub use access::Subject;
 use arc_swap::{ArcSwap, ArcSwapOption};
@@ -35,15 +38,14 @@ pub use trigger::{Ticket, Triggered};
 
 use crate::{
     BuildError, Builder, ChatKey, Command, Delivery, Draft, Error, ReplyWindow, SendError,
-    TransportMetrics, TurnRecord,
+    TurnRecord,
     builder::ForBot,
     config::Settings,
-    custom_metrics::CustomCounters,
     engine::{
         AccessLists, Engine, Watched, queue_outside_turn,
         transcript::{self, Page},
     },
-    metrics::Metrics,
+    metrics::{CustomCounters, Metrics},
     server::{self, Endpoints, Server, Turnstile},
     wiring::{Additions, Wiring},
 };
@@ -186,40 +188,6 @@ impl Bot {
         limit: usize,
     ) -> Result<Vec<TurnRecord>, Error> {
         Ok(transcript::turns(&*self.0.store, chat, before, limit).await?)
-    }
-
-    /// The built-in metrics, by the transport's name. A job that has no chat counts under an empty
-    /// name.
-    pub fn metrics_snapshot(&self) -> BTreeMap<String, TransportMetrics> {
-        self.current_metrics().snapshot()
-    }
-
-    fn current_metrics(&self) -> &Metrics {
-        let engine = self.engine();
-        let levels = |name: &str| engine.as_ref().map(|it| it.levels(name)).unwrap_or_default();
-        self.0.metrics.set_levels(levels);
-        &self.0.metrics
-    }
-
-    /// All the bot's metrics, in Prometheus's text format.
-    pub fn metrics(&self) -> String {
-        self.current_metrics().render()
-    }
-
-    /// Adds `amount` to a counter of your own in the bot's [metrics](Self::metrics).
-    ///
-    /// `name` is the whole Prometheus name, and ends in `_total`. Its first use fixes its help text
-    /// and its labels' names, whose order does not matter. A count is left out, with one warning for
-    /// each name, if the name is invalid or built in, if the labels differ from the first use, or
-    /// past 1,000 sets of label values.
-    ///
-    /// ```
-    /// # fn sold(bot: botmesh_core::Bot) {
-    /// bot.count("shop_lamps_sold_total", "Lamps that were paid for", &[("colour", "red")], 2);
-    /// # }
-    /// ```
-    pub fn count(&self, name: &str, help: &str, labels: &[(&str, &str)], amount: u64) {
-        self.0.custom_counters.add(self.0.metrics.registry(), name, help, labels, amount);
     }
 
     /// The transports' routes with `/healthz` and `/readyz`, to merge into the application's own

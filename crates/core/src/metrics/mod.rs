@@ -1,10 +1,12 @@
 //! What a bot counts and times, by transport.
 
+mod custom;
 mod snapshot;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use botmesh_spi::Id;
+pub(crate) use custom::CustomCounters;
 use parking_lot::Mutex;
 use prometheus::{
     HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry,

@@ -1,24 +1,22 @@
-//! Finds all that is held on a user, to export it or to erase it.
+//! Finds all that is held on a user.
 
-use std::sync::{Arc, atomic::Ordering::SeqCst};
+use std::sync::Arc;
 
-use botmesh_internal::records::{
-    Dead, DeadWork, Finished, Head, Job, Paused, Queued, Sealed, Tries, Waiting,
-};
+use botmesh_internal::records::{Dead, DeadWork, Finished, Head, Job, Paused, Queued, Waiting};
 use botmesh_spi::{
     ChatKind, Entry, Id, Said,
-    store::{Batch, Key, Kind, Record, Store, StoreError},
+    store::{Key, Kind, Record, Store, StoreError},
 };
 use foldhash::HashSet;
-use serde_json::{Map, Value, json};
 
-use super::{
-    Engine, broadcast,
-    chat::{Committed, listing},
-    host::file_notes,
-    read::{self, Pages},
+use crate::{
+    ChatKey, UserKey,
+    engine::{
+        chat::listing,
+        host::file_notes,
+        read::{self, Pages},
+    },
 };
-use crate::{ChatKey, Error, UserKey};
 
 const OF_A_USER: [Kind; 3] = [Kind::Contact, Kind::Profile, Kind::Member];
 
@@ -38,11 +36,11 @@ const OF_A_CHAT: [Kind; 11] = [
 ];
 
 /// A user, and where they have been.
-struct Subject {
-    user: UserKey,
+pub(super) struct Subject {
+    pub(super) user: UserKey,
     ids: Vec<Id>,
     /// Also under the ids that those chats had before they were merged.
-    chats: Vec<(ChatKey, ChatKind)>,
+    pub(super) chats: Vec<(ChatKey, ChatKind)>,
 }
 
 /// What shows a group's other records to be theirs.
@@ -57,7 +55,7 @@ struct Trail {
 }
 
 impl Subject {
-    async fn find(store: &dyn Store, user: &UserKey) -> Result<Self, StoreError> {
+    pub(super) async fn find(store: &dyn Store, user: &UserKey) -> Result<Self, StoreError> {
         let (user, person) = read::person(store, user).await?;
         let aliases = person.map(|(person, _)| person.sender.aliases.clone()).unwrap_or_default();
         let ids: Vec<_> = [user.id().into()].into_iter().chain(aliases).collect();
@@ -86,13 +84,13 @@ impl Subject {
     }
 
     /// What is stored under each of their ids.
-    async fn records(&self, store: &dyn Store) -> Result<Vec<Record>, StoreError> {
+    pub(super) async fn records(&self, store: &dyn Store) -> Result<Vec<Record>, StoreError> {
         own_records(store, &self.user, &self.ids, &OF_A_USER).await
     }
 
     /// All of a direct chat's records. Of a group's, those of their messages, their turns and the
     /// replies to those.
-    async fn records_in(
+    pub(super) async fn records_in(
         &self,
         store: &dyn Store,
         chat: &ChatKey,
@@ -142,7 +140,7 @@ impl Subject {
         Ok(records)
     }
 
-    fn is(&self, id: &Id) -> bool {
+    pub(super) fn is(&self, id: &Id) -> bool {
         self.ids.contains(id)
     }
 
@@ -197,98 +195,4 @@ async fn own_records(
         records.extend(lists.into_iter().flatten());
     }
     Ok(records)
-}
-
-pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, StoreError> {
-    let subject = Subject::find(store, user).await?;
-    let mut chats = Map::new();
-    for (chat, kind) in &subject.chats {
-        let head = read::value::<Head>(store, Key::single(&chat.0, Kind::Chat)).await?;
-        let records = subject
-            .records_in(store, chat, *kind, &head.map(|(head, _)| head).unwrap_or_default())
-            .await?;
-        if !records.is_empty() {
-            chats.insert(chat.to_string(), by_kind(&records)?);
-        }
-    }
-    let records = by_kind(&subject.records(store).await?)?;
-    Ok(json!({ "user": subject.user, "records": records, "chats": chats }))
-}
-
-/// A list for each kind of record.
-fn by_kind(records: &[Record]) -> Result<Value, StoreError> {
-    let mut kinds = std::collections::BTreeMap::<_, Vec<Value>>::new();
-    for Record { key, body, .. } in records {
-        let mut value: Value = body.read()?;
-        if let (Kind::Chat, Value::Object(head)) = (key.kind, &mut value) {
-            // What it carries is listed under its own kind.
-            head.remove("pocket");
-        }
-        let row =
-            if key.name.is_empty() { value } else { json!({ "name": key.name, "value": value }) };
-        kinds.entry(key.kind.name()).or_default().push(row);
-    }
-    Ok(json!(kinds))
-}
-
-pub(crate) async fn erase(engine: &Arc<Engine>, user: &UserKey) -> Result<(), Error> {
-    let store = engine.store();
-    let subject = Subject::find(store, user).await?;
-    let is_direct = |chat: &ChatKey| subject.chats.contains(&(chat.clone(), ChatKind::Direct));
-    broadcast::forget(store, is_direct).await?;
-    for (key, kind) in &subject.chats {
-        erase_in(engine, &subject, key, kind).await?;
-    }
-    // Until its own chat was erased, a receipt could link an id again.
-    for (key, kind) in subject.chats.iter().filter(|(_, kind)| *kind == ChatKind::Direct) {
-        let head = read::value::<Head>(store, Key::single(&key.0, Kind::Chat)).await?;
-        if head.is_some_and(|(head, _)| head.moved_to.is_some()) {
-            erase_in(engine, &subject, key, kind).await?;
-        }
-    }
-    // These go last: they are how an erasure that failed part way finds the chats again. They are
-    // read only now, as a turn of theirs could add to them until its chat was erased.
-    let mut batch = Batch::default();
-    subject.records(store).await?.into_iter().for_each(|record| _ = batch.delete(record.key));
-    let _unconditional = store.write(batch).await?;
-    engine.relinks.fetch_add(1, SeqCst);
-    Ok(())
-}
-
-async fn erase_in(
-    engine: &Arc<Engine>,
-    subject: &Subject,
-    key: &ChatKey,
-    kind: &ChatKind,
-) -> Result<(), Error> {
-    let store = engine.store();
-    let chat = engine.chat(key).ok_or_else(|| Error::UnknownAccount(key.clone()))?;
-    loop {
-        let mut locked = chat.lock(engine).await?;
-        let records = subject.records_in(store, key, *kind, locked.head()).await?;
-        let erased: HashSet<_> = records.into_iter().map(|record| record.key).collect();
-        let is_erased = |seq: &u64| erased.contains(&Key::numbered(&key.0, Kind::Outbox, *seq));
-        let parts = locked.outbox().iter().filter(|(seq, _)| is_erased(seq));
-        let sends: Vec<_> = parts.map(|(_, part)| part.outbound.key.clone()).collect();
-        let loses_front = locked.outbox().front().is_some_and(|(seq, _)| is_erased(seq));
-        let head = &mut locked.edit().head;
-        if loses_front {
-            head.tries = Tries::default();
-        }
-        // A turn of theirs that is running finds that it is over.
-        let is_kept = |turn: &Arc<Sealed>| !subject.is(&turn.sender);
-        head.sealed.retain(is_kept);
-        head.triggers.retain(is_kept);
-        head.menus.retain(|menu| menu.offered_to.as_ref().is_none_or(|id| !subject.is(id)));
-        head.idle.take_if(|idle| subject.is(&idle.user));
-        let keeps_head = *kind != ChatKind::Direct && locked.exists();
-        let erasure = locked.erase(erased.into_iter(), keeps_head).await;
-        // Even after an error they may be gone, and nothing else would answer for them.
-        if !matches!(erasure, Ok(Committed::Stale)) {
-            sends.iter().for_each(|send| chat.waiters.stopped(send));
-        }
-        if erasure? == Committed::Done {
-            return Ok(());
-        }
-    }
 }

@@ -6,9 +6,10 @@ CREATE TABLE botmesh_records (
     kind    TEXT    NOT NULL,
     seq     INTEGER NOT NULL,
     name    TEXT    NOT NULL,
-    version INTEGER NOT NULL,
+    -- Like the body, it is never null. A check of that would make each upsert journal its pages.
+    version INTEGER,
     due     INTEGER,          -- milliseconds since the Unix epoch
-    body    TEXT    NOT NULL, -- JSON
+    body    TEXT,             -- JSON
     -- With the owner first, most comparisons end at one column, and a chat's keys share a page.
     PRIMARY KEY (owner, kind, bot, seq, name)
 ) STRICT;

@@ -44,10 +44,10 @@ impl Database for Sqlite {
         let keys: Vec<_> =
             batches.iter().flat_map(|batch| &batch.conditions).map(|it| &it.key).collect();
         let versions = queries::versions(&mut transaction, &self.bot, &keys).await?;
-        let folded = fold(&batches, versions);
-        queries::apply(&mut transaction, &self.bot, &folded.rows).await?;
+        let (outcomes, rows) = fold(batches, &versions);
+        queries::apply(&mut transaction, &self.bot, rows).await?;
         transaction.commit().await?;
-        Ok(folded.outcomes)
+        Ok(outcomes)
     }
 
     async fn close(self) {

@@ -1,39 +1,28 @@
 //! Group commit: many batches become one read of versions and one set of final rows.
 
 use botmesh_spi::store::{Key, Written};
-use foldhash::{HashMap, HashMapExt as _};
+use indexmap::IndexMap;
 
 use crate::encoded::{Encoded, Row};
 
-/// What a group of batches comes to.
-pub(super) struct Folded<'a> {
-    /// For each batch, in order.
-    pub(super) outcomes: Vec<Written>,
-    /// The last change to each key, in the order of the first.
-    pub(super) rows: Vec<(&'a Key, Option<&'a Row>)>,
-}
+/// The last change to each key, in the order of the first. `None` deletes.
+pub(super) type Rows = IndexMap<Key, Option<Row>, foldhash::fast::RandomState>;
 
-/// Runs the batches one after another in memory. `stored` has the version that each condition's
-/// record is stored at.
-pub(super) fn fold(batches: &[Encoded], stored: Vec<Option<u64>>) -> Folded<'_> {
-    let most = batches.iter().map(|batch| batch.changes.len()).sum();
-    let mut rows = Vec::<(_, Option<&Row>)>::with_capacity(most);
-    let mut places = HashMap::<&Key, usize>::with_capacity(most);
-    let (mut stored, mut outcomes) = (&stored[..], Vec::with_capacity(batches.len()));
-    for Encoded { conditions, changes } in batches {
+/// Runs the batches one after another in memory, and returns the outcome of each and what they come
+/// to. `stored` has the version that each condition's record is stored at.
+pub(super) fn fold(batches: Vec<Encoded>, mut stored: &[Option<u64>]) -> (Vec<Written>, Rows) {
+    let mut rows = Rows::default();
+    rows.reserve(batches.iter().map(|batch| batch.changes.len()).sum());
+    let run = |Encoded { conditions, changes }| {
         let own = stored.split_off(..conditions.len()).unwrap_or_default();
         let failed = conditions.iter().zip(own).position(|(it, stored)| {
-            let changed = places.get(&it.key).map(|place| rows[*place].1);
-            changed.map_or(*stored, |row| row.map(|row| row.version)) != it.version
+            rows.get(&it.key).map_or(*stored, |row| row.as_ref().map(|row| row.version))
+                != it.version
         });
-        for (key, row) in changes.iter().filter(|_| failed.is_none()) {
-            let place = *places.entry(key).or_insert(rows.len());
-            match rows.get_mut(place) {
-                Some((_, earlier)) => *earlier = row.as_ref(),
-                None => rows.push((key, row.as_ref())),
-            }
+        if failed.is_none() {
+            rows.extend(changes);
         }
-        outcomes.push(failed.map_or(Written::Applied, Written::Rejected));
-    }
-    Folded { outcomes, rows }
+        failed.map_or(Written::Applied, Written::Rejected)
+    };
+    (batches.into_iter().map(run).collect(), rows)
 }

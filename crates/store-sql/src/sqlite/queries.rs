@@ -11,9 +11,10 @@ use sqlx::{
     sqlite::{SqliteArguments, SqliteRow},
 };
 
-use crate::encoded::{Row, limit};
+use super::fold::Rows;
+use crate::encoded::limit;
 
-type Query<'q> = sqlx::query::Query<'q, Sqlite, SqliteArguments>;
+type Query = sqlx::query::Query<'static, Sqlite, SqliteArguments>;
 
 /// The most rows in one statement.
 const CHUNK: usize = 1024;
@@ -54,8 +55,9 @@ static DELETE: Bulk = Bulk::new(
      = (b.bot, k.column1, k.column2, k.column3, ifnull(k.column4, '')))",
 );
 
+/// A failure rolls the whole transaction back. `OR FAIL` spares SQLite being ready to undo this alone.
 static PUT: Bulk = Bulk::new(
-    "INSERT INTO botmesh_records \
+    "INSERT OR FAIL INTO botmesh_records \
      SELECT ?, column1, column2, column3, ifnull(column4, ''), column5, column6, column7 FROM (VALUES ",
     "(?,?,?,?,?,?,?)",
     ") WHERE column1 IS NOT NULL ON CONFLICT DO UPDATE \
@@ -68,21 +70,21 @@ impl Bulk {
     }
 
     /// Runs it for all the items, and returns the rows that it gives.
-    async fn run<'q, T>(
+    async fn run<T>(
         &self,
         db: &mut SqliteConnection,
-        bot: &'q str,
-        items: &'q [T],
-        bind: impl Fn(Query<'q>, usize, &'q T) -> Query<'q>,
+        bot: &str,
+        items: Vec<T>,
+        bind: impl Fn(Query, usize, T) -> Query,
     ) -> sqlx::Result<Vec<SqliteRow>> {
-        let mut rows = Vec::new();
-        for (first, chunk) in (0..).step_by(CHUNK).zip(items.chunks(CHUNK)) {
-            let size = chunk.len().next_power_of_two();
+        let (mut items, mut rows) = (items.into_iter().enumerate(), Vec::new());
+        while items.len() > 0 {
+            let size = items.len().min(CHUNK).next_power_of_two();
             let write =
                 || [self.before, &vec![self.row; size].join(","), self.after].concat().into();
             let sql = self.sizes[size.ilog2() as usize].get_or_init(write).clone();
             let mut query = sqlx::query(AssertSqlSafe(sql)).bind(bot);
-            for (index, item) in (first..).zip(chunk) {
+            for (index, item) in items.by_ref().take(size) {
                 query = bind(query, index, item);
             }
             rows.extend(query.fetch_all(&mut *db).await?);
@@ -92,7 +94,7 @@ impl Bulk {
 }
 
 /// An empty name goes as null, as each text that is bound is copied three times.
-fn bind_key<'q>(query: Query<'q>, key: &'q Key) -> Query<'q> {
+fn bind_key(query: Query, key: &Key) -> Query {
     query
         .bind(key.owner.as_str())
         .bind(key.kind.name())
@@ -100,7 +102,7 @@ fn bind_key<'q>(query: Query<'q>, key: &'q Key) -> Query<'q> {
         .bind(Some(key.name.as_str()).filter(|name| !name.is_empty()))
 }
 
-fn bind_lookup<'q>(query: Query<'q>, index: usize, key: &'q &Key) -> Query<'q> {
+fn bind_lookup(query: Query, index: usize, key: &Key) -> Query {
     bind_key(query.bind(index as i64), key)
 }
 
@@ -129,7 +131,7 @@ pub(super) async fn get(
     keys: &[&Key],
 ) -> sqlx::Result<Vec<Option<Record>>> {
     let mut records = vec![None; keys.len()];
-    for row in GET.run(db, bot, keys, bind_lookup).await? {
+    for row in GET.run(db, bot, keys.to_vec(), bind_lookup).await? {
         let index = row.try_get::<u64, _>(0)? as usize;
         records[index] = Some(record(&row, keys[index].clone())?);
     }
@@ -143,7 +145,7 @@ pub(super) async fn versions(
     keys: &[&Key],
 ) -> sqlx::Result<Vec<Option<u64>>> {
     let mut versions = vec![None; keys.len()];
-    for row in VERSIONS.run(db, bot, keys, bind_lookup).await? {
+    for row in VERSIONS.run(db, bot, keys.to_vec(), bind_lookup).await? {
         let found = row.try_get::<Option<&str>, _>(0)?.into_iter().flat_map(|it| it.split(','));
         for (index, version) in found.filter_map(|pair| pair.split_once(':')) {
             let number =
@@ -154,11 +156,7 @@ pub(super) async fn versions(
     Ok(versions)
 }
 
-pub(super) async fn apply(
-    db: &mut SqliteConnection,
-    bot: &str,
-    rows: &[(&Key, Option<&Row>)],
-) -> sqlx::Result<()> {
+pub(super) async fn apply(db: &mut SqliteConnection, bot: &str, rows: Rows) -> sqlx::Result<()> {
     let (mut puts, mut deletes) = (Vec::new(), Vec::new());
     for (key, row) in rows {
         match row {
@@ -166,9 +164,9 @@ pub(super) async fn apply(
             None => deletes.push(key),
         }
     }
-    DELETE.run(db, bot, &deletes, |query, _, key| bind_key(query, key)).await?;
-    PUT.run(db, bot, &puts, |query, _, (key, row)| {
-        bind_key(query, key).bind(row.version as i64).bind(row.due).bind(row.body.as_str())
+    DELETE.run(db, bot, deletes, |query, _, key| bind_key(query, &key)).await?;
+    PUT.run(db, bot, puts, |query, _, (key, row)| {
+        bind_key(query, &key).bind(row.version as i64).bind(row.due).bind(row.body)
     })
     .await?;
     Ok(())

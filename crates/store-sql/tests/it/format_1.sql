@@ -8,7 +8,7 @@ CREATE TABLE botmesh_migrations (
     checksum BLOB NOT NULL,
     execution_time BIGINT NOT NULL
 );
-INSERT INTO botmesh_migrations VALUES(1,'records','2027-01-02 05:18:42',1,X'd2b2cf331501918faa37f1c7025f3ddf197ed545a706df9ff4c79f7d44eacaa8100fdeace4b24a3f87996f517dba3b62',983575);
+INSERT INTO botmesh_migrations VALUES(1,'records','2027-01-02 05:18:42',1,X'e6b1c0296e37d14cd61eb5cfdb25f973ec5e2c3cc2d4ecf9e7b7bb76bad573a55c5c6ab1db04cff8e365075c942a9d65',983575);
 -- This has a rowid on purpose. Without one, bodies would live in the key's index, and every search
 -- that passed a queued upload would have to read all of it.
 CREATE TABLE botmesh_records (
@@ -17,9 +17,10 @@ CREATE TABLE botmesh_records (
     kind    TEXT    NOT NULL,
     seq     INTEGER NOT NULL,
     name    TEXT    NOT NULL,
-    version INTEGER NOT NULL,
+    -- Like the body, it is never null. A check of that would make each upsert journal its pages.
+    version INTEGER,
     due     INTEGER,          -- milliseconds since the Unix epoch
-    body    TEXT    NOT NULL, -- JSON
+    body    TEXT,             -- JSON
     -- With the owner first, most comparisons end at one column, and a chat's keys share a page.
     PRIMARY KEY (owner, kind, bot, seq, name)
 ) STRICT;

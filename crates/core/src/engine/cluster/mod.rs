@@ -54,8 +54,7 @@ impl Cluster {
         let roster = self.coordinator.join(number, lease).await?;
         self.learn(engine, &roster, asked, Duration::ZERO);
         engine.chats.begin(Tenure::leased(number, asked + lease, follows_outage, engine));
-        // Another replica may join before this one is listening. The first renewal will tell.
-        self.notices.want(lease / 3);
+        self.notices.is_unsure.store(true, Relaxed);
         engine.tell(|| Notice::Joined);
         Ok(())
     }
@@ -132,6 +131,7 @@ impl Cluster {
                 tracing::warn!(%err, "cannot renew this replica's lease");
                 tokio::time::sleep(lease / 10).await;
             }
+            self.notices.is_unsure.store(false, Relaxed);
             is_renewing.store(!tenure.is_valid(), Relaxed);
         }
     }

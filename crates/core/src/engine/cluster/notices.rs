@@ -1,6 +1,13 @@
 //! What replicas tell each other. Nothing that has to be right depends on it.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use botmesh_spi::{
     Id, Presence, Timestamp,
@@ -30,8 +37,9 @@ pub(in crate::engine) enum Notice {
     Idle(ChatKey),
     /// A chat has changed, and has work for this holder, or for whoever takes it.
     Work(ChatKey, Option<u64>),
-    /// This user has begun or stopped typing in a chat that another replica holds.
-    UserTyping(ChatKey, Id, bool),
+    /// This user has begun or stopped typing in a chat that another replica holds, whose last
+    /// sequence number was this.
+    UserTyping(ChatKey, Id, bool, u64),
     /// The bot has begun or stopped typing to this address, whose user may be connected to any replica.
     BotTyping(ChatKey, bool),
     /// The platform has told this chat's whole account to send nothing until then.
@@ -43,6 +51,9 @@ pub(super) struct Notices {
     sender: String,
     /// Until when there may be another replica, as far as is known.
     wanted_until: Mutex<Instant>,
+    /// Set from a lease's start to its first renewal, as another replica may join before this one is
+    /// listening.
+    pub(super) is_unsure: AtomicBool,
     pending: Mutex<Pending>,
     has_pending: Notify,
 }
@@ -56,9 +67,15 @@ struct Pending {
 
 impl Notices {
     pub(super) fn new() -> Self {
-        let (pending, has_pending) = Default::default();
+        let (is_unsure, pending, has_pending) = Default::default();
         let wanted_until = Instant::now().into();
-        Self { sender: read::random_version().to_string(), wanted_until, pending, has_pending }
+        Self {
+            sender: read::random_version().to_string(),
+            wanted_until,
+            is_unsure,
+            pending,
+            has_pending,
+        }
     }
 
     /// Has notices sent for at least this long.
@@ -69,9 +86,8 @@ impl Notices {
 
     pub(super) fn push(&self, notice: impl FnOnce() -> Notice) {
         let mut pending = self.pending.lock();
-        if Instant::now() >= *self.wanted_until.lock()
-            || pending.changes.len() + pending.others.len() >= MAX_PENDING
-        {
+        let is_wanted = self.is_unsure.load(Relaxed) || Instant::now() < *self.wanted_until.lock();
+        if !is_wanted || pending.changes.len() + pending.others.len() >= MAX_PENDING {
             return;
         }
         let notice = notice();
@@ -167,8 +183,12 @@ impl Engine {
     async fn act_on(self: &Arc<Self>, notice: Notice) -> Option<()> {
         match notice {
             Notice::Work(chat, _) => self.chat(&chat)?.revive(self, None).await.ok()?,
-            Notice::UserTyping(chat, user, is_typing) => {
-                self.chat(&chat)?.lock(self).await.ok()?.note_typing(&user, is_typing);
+            Notice::UserTyping(chat, user, is_typing, last_seq) => {
+                let mut locked = self.chat(&chat)?.lock(self).await.ok()?;
+                // The store can be quicker with their next message than this notice was.
+                if locked.inbox().of(&user).all(|unread| unread.seq <= last_seq) {
+                    locked.note_typing(&user, is_typing);
+                }
             }
             Notice::BotTyping(address, is_typing) => {
                 let presence =

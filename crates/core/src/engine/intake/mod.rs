@@ -289,8 +289,9 @@ impl Locked<'_> {
 
     fn signal_typing(&mut self, known: &Known, is_typing: bool) {
         if !self.is_ours() {
+            let (chat, last_seq) = (&self.chat.key, self.head().last_seq);
             self.engine
-                .tell(|| Notice::UserTyping(self.chat.key.clone(), known.id().clone(), is_typing));
+                .tell(|| Notice::UserTyping(chat.clone(), known.id().clone(), is_typing, last_seq));
         }
         self.note_typing(known.id(), is_typing);
     }

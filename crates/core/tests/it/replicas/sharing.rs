@@ -280,3 +280,55 @@ async fn an_id_that_another_replica_has_linked_to_an_allowed_one_is_let_in() {
     cluster.via(1).say("let in").await;
     cluster.via(1).expect("let in").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stop_in_typing_on_another_replica_closes_the_turn_only_if_it_follows_the_message() {
+    for (stops_first, wait) in [(false, "0s"), (true, "2s")] {
+        let cluster = Cluster::start(2, |bot, _| bot.on_message(echo)).await;
+        cluster.via(0).say("a").await;
+        sleep("1s").await;
+        let (user, said) = (cluster.via(1), cluster.elapsed());
+        let mut events = [EventKind::Message(Message::new("b", "b")), EventKind::TypingStopped];
+        events.rotate_left(stops_first.into());
+        cluster.replicas[1]
+            .transport()
+            .admit(events.map(|it| user.event(it)).into())
+            .await
+            .unwrap();
+        assert_eq!(user.expect("a\nb").await.at - said, time(wait));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replica_that_has_long_been_alone_tells_a_newcomer_at_once() {
+    let build = |bot: Builder, _| bot.on_message(echo);
+    let cluster = Cluster::start(1, build).await;
+    sleep("61s").await;
+    let newcomer = Bot::builder(cluster.disk.clone()).coordinator(cluster.lines[0].connection());
+    let newcomer = cluster.replicas[0].replica(build(newcomer, 1)).await;
+    sleep("10ms").await;
+    cluster.via(0).say("hi").await;
+    let watcher = newcomer.transport();
+    sleep("300ms").await;
+    watcher.host().unwrap().follow("bot", "u", 1).await.unwrap();
+    assert!(cluster.elapsed() - watcher.delivered()[0].at <= time("10ms"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replica_tells_the_others_until_a_renewal_has_shown_that_there_are_none() {
+    let cluster = Cluster::start(1, |bot, _| bot.config(Config::new().send_wait("0s"))).await;
+    let (first, line) = (&cluster.replicas[0], &cluster.lines[0]);
+    // It misses the other's joining, and its first renewal fails.
+    line.set_down(true);
+    let second = Bot::builder(cluster.disk.clone()).coordinator(line.connection());
+    let second = first.replica(second).await;
+    sleep("5100ms").await;
+    line.set_down(false);
+
+    let began = cluster.elapsed();
+    first.transport().answer_next(failure(ErrorClass::SlowDownAccount(time("30s"))));
+    first.bot().send(&first.user("a").chat(), "x").await.unwrap();
+    sleep("100ms").await;
+    second.bot().send(&second.user("b").chat(), "x").await.unwrap();
+    assert_eq!(second.user("b").expect("x").await.at - began, time("30s"));
+}

@@ -1,6 +1,7 @@
 //! The engine through its public API, on the paused clock unless a test needs sockets.
 
 mod activity;
+mod batches;
 mod broadcasts;
 mod calls;
 mod config;

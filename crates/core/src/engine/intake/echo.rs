@@ -22,7 +22,7 @@ const CLOCK_DOUBT: Duration = Duration::from_secs(60);
 const SEARCH: [usize; 2] = [8, read::PAGE];
 
 /// A chat's owner and a ref in it. Some platforms count refs per chat.
-type Sent = (Id, Id);
+pub(super) type Sent = (Id, Id);
 
 pub(in crate::engine) struct EchoFilter {
     capacity: usize,
@@ -66,15 +66,19 @@ impl EchoFilter {
         }
     }
 
-    /// Whether this is the first echo of a recent send.
-    pub(super) fn use_up(&self, account: &Account, event: &Event, now: Timestamp) -> bool {
-        let EventKind::Message(message) = &event.kind else { return false };
-        let mut recent = self.recent.lock();
+    /// The recent send that this event echoes.
+    pub(super) fn find(&self, account: &Account, event: &Event, now: Timestamp) -> Option<Sent> {
+        let EventKind::Message(message) = &event.kind else { return None };
+        let recent = self.recent.lock();
+        let is_recent = |at: &Timestamp| self.lifetime.is_none_or(|lifetime| now < *at + lifetime);
         (event.chat.aliases.iter().chain([&event.chat.id]))
-            .find_map(|address| {
-                recent.sent_at.remove(&(account.owner(address), message.id.clone()))
-            })
-            .is_some_and(|sent_at| self.lifetime.is_none_or(|lifetime| now < sent_at + lifetime))
+            .map(|address| (account.owner(address), message.id.clone()))
+            .find(|sent| recent.sent_at.get(sent).is_some_and(is_recent))
+    }
+
+    /// Forgets sends whose echoes have come.
+    pub(super) fn use_up(&self, echoed: &[Sent]) {
+        echoed.iter().for_each(|sent| _ = self.recent.lock().sent_at.remove(sent));
     }
 }
 

@@ -45,7 +45,7 @@ impl Engine {
     pub(super) async fn admit(
         self: &Arc<Self>,
         channel: usize,
-        events: Vec<Event>,
+        mut events: Vec<Event>,
     ) -> Result<(), HostError> {
         // Taken before the check, so that a stop either refuses this call or waits for it.
         let _under_way = self.intake.token();
@@ -56,48 +56,52 @@ impl Engine {
         if has_messages && self.is_backlog_full() {
             return Err(HostError::Backlog);
         }
+        let mut echoed = Vec::new();
+        events.retain(|event| self.screen(channel, event, &mut echoed));
         let stored = match events.as_slice() {
-            [event] if self.cluster.is_none() => self.admit_run(channel, &[event]).await,
+            [event] if self.cluster.is_none() => self.admit_run(channel, &[event]).await.map(drop),
             events => Box::pin(self.admit_by_chat(channel, events)).await,
         };
         stored.map_err(|err| {
             tracing::error!(%err, transport = %self.channel(channel).name, "cannot store an event");
             HostError::Store
-        })
+        })?;
+        // A batch that is refused comes again, and its echoes with it.
+        self.echoes.iter().for_each(|filter| filter.use_up(&echoed));
+        Ok(())
     }
 
-    /// Stores a [run](runs) of events.
-    async fn admit_run(self: &Arc<Self>, channel: usize, run: &[&Event]) -> Result<(), StoreError> {
+    /// Stores a [run](runs) of screened events. Returns false, having stored nothing, if there are
+    /// several and any is a duplicate.
+    async fn admit_run(
+        self: &Arc<Self>,
+        channel: usize,
+        run: &[&Event],
+    ) -> Result<bool, StoreError> {
         let (channel, accounts) = &self.channels[channel];
-        let run: Vec<_> =
-            run.iter().copied().filter(|it| self.screen(channel, accounts, it)).collect();
-        let Some(account) = run.first().and_then(|it| accounts.get(&it.account)) else {
-            return Ok(());
-        };
+        let (event, more) = (run[0], &run[1..]);
+        let account = &accounts[&event.account];
         // A message is written unless it is blocked, and a stale copy cannot be committed.
-        let is_message = matches!(run[0].kind, EventKind::Message(_));
+        let is_message = matches!(event.kind, EventKind::Message(_));
         let mut freshness = if is_message { Freshness::Assumed } else { Freshness::Checked };
         let (mut races, mut may_be_stale) = (0, self.cluster.is_some());
-        let (mut left, mut at_once) = (&run[..], run.len());
-        while let Some((event, more)) = left.get(..at_once).and_then(<[_]>::split_first) {
+        loop {
             match self.try_admit(account, event, more, freshness).await? {
                 // Another replica may have changed the lists, or linked an id to one that is allowed.
                 Some(Err(Dropped::Blocked)) if std::mem::take(&mut may_be_stale) => {
                     Box::pin(self.refresh_access()).await?;
                     freshness = Freshness::Checked;
                 }
-                // The others may be new.
-                Some(Err(Dropped::Duplicate)) if at_once > 1 => at_once = 1,
+                Some(Err(Dropped::Duplicate)) if !more.is_empty() => return Ok(false),
                 Some(outcome) => {
                     if let Err(reason) = outcome {
-                        (0..at_once).for_each(|_| channel.counters.dropped(reason));
+                        run.iter().for_each(|_| channel.counters.dropped(reason));
                     }
-                    (left, races) = (&left[at_once..], 0);
+                    return Ok(true);
                 }
                 None => count_race(&mut races)?,
             }
         }
-        Ok(())
     }
 
     /// Makes the ids of an event's chat one, after which its admission starts over.

@@ -4,7 +4,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use botmesh_spi::{Event, EventKind, Message, Origin, store::StoreError};
+use botmesh_spi::{Event, EventKind, Id, Message, Origin, store::StoreError};
 use foldhash::HashMap;
 use futures_util::future::join_all;
 use tokio::{task::unconstrained, time::timeout};
@@ -23,25 +23,58 @@ impl Engine {
         channel: usize,
         events: &[Event],
     ) -> Result<(), StoreError> {
-        let mut chats = Vec::<Vec<&Event>>::new();
-        let mut places = HashMap::default();
-        for event in events {
-            let place = *places.entry((&event.account, &event.chat.id)).or_insert(chats.len());
-            chats.resize_with(chats.len().max(place + 1), Vec::new);
-            chats[place].push(event);
-        }
+        let store = async |run: &[&Event]| {
+            let stored = timeout(PATIENCE, self.admit_run(channel, run)).await;
+            stored.map_err(|_| StoreError::new("it did not take an event in time"))?
+        };
         let in_order = async |events: Vec<&Event>| {
             let mut left = &events[..];
             while let Some(run) = left.split_off(..run_length(left)).filter(|run| !run.is_empty()) {
-                let stored = timeout(PATIENCE, self.admit_run(channel, run)).await;
-                stored.map_err(|_| StoreError::new("it did not take an event in time"))??;
+                if !store(run).await? {
+                    // One is a duplicate, and the others may be new.
+                    for single in run.chunks(1) {
+                        store(single).await?;
+                    }
+                }
             }
             Ok(())
         };
+        let chats = by_chat(events);
         // Within its budget, tokio would let the first chats' turns hold up the acknowledgement.
         let all = unconstrained(join_all(chats.into_iter().map(in_order).collect::<Vec<_>>()));
         all.await.into_iter().collect()
     }
+}
+
+/// Ids that any of the events names together are one chat's.
+fn by_chat(events: &[Event]) -> Vec<Vec<&Event>> {
+    let mut linked = HashMap::default();
+    for Event { account, chat, .. } in events {
+        for alias in &chat.aliases {
+            let [own, other] = [&chat.id, alias].map(|id| last_link(&linked, (account, id)));
+            if own != other {
+                linked.insert(other, own);
+            }
+        }
+    }
+    let (mut chats, mut places) = (Vec::<Vec<&Event>>::new(), HashMap::default());
+    for event in events {
+        let chat = last_link(&linked, (&event.account, &event.chat.id));
+        let place = *places.entry(chat).or_insert(chats.len());
+        chats.resize_with(chats.len().max(place + 1), Vec::new);
+        chats[place].push(event);
+    }
+    chats
+}
+
+/// An account, and an id of one of its chats.
+type Name<'a> = (&'a Id, &'a Id);
+
+fn last_link<'a>(linked: &HashMap<Name<'a>, Name<'a>>, mut name: Name<'a>) -> Name<'a> {
+    while let Some(next) = linked.get(&name) {
+        name = *next;
+    }
+    name
 }
 
 /// The message of an event that can be in a longer run.

@@ -2,16 +2,15 @@
 
 use botmesh_spi::{Event, EventKind, Origin, Part};
 
-use crate::{
-    engine::{Accounts, Channel, Engine},
-    metrics::Dropped,
-};
+use super::echo::Sent;
+use crate::{engine::Engine, metrics::Dropped};
 
 const MAX_ID_BYTES: usize = 512;
 
 impl Engine {
-    /// Whether an event is valid and is no echo.
-    pub(super) fn screen(&self, channel: &Channel, accounts: &Accounts, event: &Event) -> bool {
+    /// Whether an event is valid and is no echo. `echoed` gathers the sends that its batch echoes.
+    pub(super) fn screen(&self, channel: usize, event: &Event, echoed: &mut Vec<Sent>) -> bool {
+        let (channel, accounts) = &self.channels[channel];
         let unknown = || format!("its account {:.64} is not one of the transport's", event.account);
         let account = check(event).map_err(String::from);
         let account = match account.and_then(|()| accounts.get(&event.account).ok_or_else(unknown))
@@ -26,8 +25,10 @@ impl Engine {
                 return false;
             }
         };
-        let is_echo =
-            self.echoes.as_ref().is_some_and(|echoes| echoes.use_up(account, event, self.now()));
+        let send = self.echoes.as_ref().and_then(|filter| filter.find(account, event, self.now()));
+        let send = send.filter(|send| !echoed.contains(send));
+        let is_echo = send.is_some();
+        echoed.extend(send);
         if is_echo || event.origin == Origin::Bot {
             channel.counters.dropped(Dropped::Echo);
             return false;

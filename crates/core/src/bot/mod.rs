@@ -57,8 +57,8 @@ pub struct Bot(pub(crate) Arc<Shared>);
 /// What lasts across stops and starts.
 pub(crate) struct Shared {
     pub(crate) store: Box<dyn Store>,
-    /// Fires as each write to it begins.
-    pub(crate) writing: Arc<tokio::sync::Notify>,
+    /// Fires as each write to it ends.
+    pub(crate) written: Arc<tokio::sync::Notify>,
     pub(crate) coordinator: Option<Arc<dyn Coordinator>>,
     pub(crate) settings: Settings,
     pub(crate) clock: Clock,
@@ -98,10 +98,10 @@ impl Bot {
         let wiring = ArcSwap::from_pointee(Wiring::new(&additions, &settings, &endpoints)?);
         let (rewired, access, turnstile, engine, server, address, is_up) = Default::default();
         let (additions, metrics) = (additions.into(), Metrics::new());
-        let writing = Arc::<tokio::sync::Notify>::default();
+        let written = Arc::<tokio::sync::Notify>::default();
         Ok(Self(Arc::new(Shared {
-            store: Box::new(Watched { store, writing: writing.clone() }),
-            writing,
+            store: Box::new(Watched { store, written: written.clone() }),
+            written,
             coordinator,
             settings,
             clock,

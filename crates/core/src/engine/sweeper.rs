@@ -52,9 +52,9 @@ where
 {
     let (shared, mut was_failing) = (&engine.bot.0, false);
     loop {
-        let (writing, rewired) = (shared.writing.notified(), shared.rewired.notified());
+        let (written, rewired) = (shared.written.notified(), shared.rewired.notified());
         let mut stirred = pin!(async {
-            tokio::select! { biased; () = writing => {}, () = rewired => {} }
+            tokio::select! { biased; () = written => {}, () = rewired => {} }
         });
         let calm_at = Instant::now() + LULL;
         loop {

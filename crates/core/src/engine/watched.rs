@@ -12,8 +12,8 @@ type Answer<'a, T> = BoxFuture<'a, Result<T, StoreError>>;
 
 pub(crate) struct Watched {
     pub(crate) store: Box<dyn Store>,
-    /// Fires as each write begins.
-    pub(crate) writing: Arc<Notify>,
+    /// Fires as each write ends, or is given up on.
+    pub(crate) written: Arc<Notify>,
 }
 
 impl Store for Watched {
@@ -38,7 +38,19 @@ impl Store for Watched {
     }
 
     fn write(&self, batch: Batch) -> Answer<'_, Written> {
-        self.writing.notify_waiters();
-        self.store.write(batch)
+        let (write, tell) = (self.store.write(batch), TellOnDrop(&self.written));
+        Box::pin(async move {
+            let _tell = tell;
+            write.await
+        })
+    }
+}
+
+/// A write that is dropped may land all the same.
+struct TellOnDrop<'a>(&'a Notify);
+
+impl Drop for TellOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.notify_waiters();
     }
 }

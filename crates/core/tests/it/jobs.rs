@@ -283,3 +283,20 @@ async fn a_calm_bot_seldom_reads_its_store_and_still_keeps_time() {
     let polls = disk.faults.lock().polls;
     assert!(polls < 5 * 3600 / 4, "{polls} polls");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_job_is_on_time_though_the_bot_grew_calm_while_it_was_being_stored() {
+    let disk = Disk::default();
+    let chat = ChatKey::new("mock", "bot", "a");
+    let ring = async move |job: Errand, ()| Ok(job.send(&chat, "ring").await?);
+    let test = TestBot::start(Bot::builder(disk.clone()).job("ring", ring)).await;
+    test.advance("500ms").await;
+    // Only the one write is slow.
+    disk.faults.lock().latency = time("70s");
+    let recovers = async {
+        sleep("1ms").await;
+        disk.faults.lock().latency = time("0s");
+    };
+    tokio::join!(test.bot().schedule(Job::new("ring").after("80s")), recovers).0.unwrap();
+    assert_eq!(test.user("a").expect("ring").await.at, time("80500ms"));
+}

@@ -275,3 +275,15 @@ async fn a_menu_that_did_not_get_through_is_tried_again_unless_it_was_refused() 
     assert_eq!(menus(&test), [vec!["own"], vec!["own", "extra"]]);
     assert_eq!(log.lines().len(), 2);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_standing_job_that_is_plugged_into_a_calm_bot_begins_at_once() {
+    let test = TestBot::start(eager()).await;
+    test.advance("10m 17s").await;
+    let tick = Job::new("tick").chat(&test.user("a").chat()).every("5s");
+    let ticking = kit("ticking", |setup| {
+        setup.job("tick", async |job, ()| Ok(job.reply("tick").await?)).schedule(tick)
+    });
+    test.bot().plug(ticking).unwrap();
+    assert_eq!(test.user("a").expect("tick").await.at, time("10m 22s"));
+}

@@ -121,3 +121,49 @@ fn a_mistake_in_a_route_names_the_line_that_made_it() {
     }
     assert!(bot().build().unwrap_err().to_string().contains("no transport"));
 }
+
+/// The names in each row of the manual's tables of settings, and the defaults that it gives them.
+fn documented() -> Vec<(&'static str, &'static str)> {
+    let page = include_str!("../../../../docs/settings.md");
+    let rows = page.split("\n## ").next().unwrap().lines().filter(|row| row.starts_with("| `"));
+    let settings = rows.flat_map(|row| {
+        let mut cells = row.split('|').skip(1).map(|cell| cell.trim().split(", "));
+        let (names, defaults) = (cells.next().unwrap(), cells.next().unwrap());
+        names.zip(defaults.cycle()).map(|(name, it)| (name.trim_matches('`'), it.trim_matches('`')))
+    });
+    settings.collect()
+}
+
+#[test]
+fn the_manual_has_every_setting_once() {
+    let unknown = serde_json::from_value::<Config>(json!({ "?": 0 })).unwrap_err().to_string();
+    let names = unknown.split_once("expected one of").unwrap().1.split('`').skip(1).step_by(2);
+    let mut names: Vec<_> = names.filter(|name| *name != "transports").collect();
+    let mut listed: Vec<_> = documented().into_iter().map(|(name, _)| name).collect();
+    names.sort_unstable();
+    listed.sort_unstable();
+    assert_eq!(listed, names);
+}
+
+#[test]
+fn the_manual_has_the_right_defaults() {
+    let defaults = format!("{:?}", Config::new());
+    for (name, text) in documented() {
+        let number = text.replace(',', "").trim_end_matches(" refs").parse::<usize>();
+        let mebibytes = text.strip_suffix(" MiB").map(|it| it.parse::<usize>().unwrap() << 20);
+        let value = match (name, text) {
+            // These are worked out later, and have tests of their own.
+            ("max_wait" | "listen" | "apology", _) => continue,
+            ("human_delay_min" | "human_delay_max", "None") => "0ns".to_owned(),
+            ("command_prefix" | "language", _) => format!("{text:?}"),
+            (_, "Yes" | "No") => (text == "Yes").to_string(),
+            (_, "none" | "For ever") => "None".to_owned(),
+            _ => match (number.ok().or(mebibytes), parse_duration(text)) {
+                (Some(number), _) => number.to_string(),
+                (_, Ok(duration)) => format!("{duration:?}"),
+                _ => text.to_owned(),
+            },
+        };
+        assert!(defaults.contains(&format!(" {name}: {value},")), "{name} is not {text}");
+    }
+}

@@ -186,3 +186,35 @@ async fn a_turn_reads_its_own_replies_as_they_stand() {
         assert_eq!(test.transport().delivered().last().unwrap().text(), format!("{text} + last"));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_turn_knows_its_chat_its_sender_and_its_newest_message() {
+    let describe = async |ctx: Ctx| {
+        let (name, newest) = (ctx.sender().name.as_deref(), &ctx.message().id);
+        let place = format!("{} {} {}", ctx.chat(), ctx.is_group(), ctx.is_first_contact());
+        Ok(ctx.reply(format!("{place} {name:?} {:?} {newest}", ctx.kind())).await?)
+    };
+    let test = TestBot::start(bot().on_message(describe)).await;
+    let (direct, member) = (test.user("a").named("A"), test.member("g", "a"));
+    direct.say("look").await;
+    let photo = direct.attach(MediaKind::Image, "bytes", "").await;
+    direct.expect(&format!(r#"mock/bot/a false true Some("A") Image {photo}"#)).await;
+    let text = member.say("@test_bot hi").await;
+    member.expect(&format!(r#"mock/bot/g true false Some("A") Text {text}"#)).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_handler_can_show_typing_where_the_bot_does_not_by_itself() {
+    let slow = async |ctx: Ctx| {
+        sleep("1s").await;
+        ctx.typing().await;
+        sleep("9s").await;
+        Ok(())
+    };
+    let config = Config::new().quiet_window("0s").auto_typing(false);
+    let test = TestBot::start(bot().config(config).on_message(slow)).await;
+    test.user("a").say("x").await;
+    test.advance("1m").await;
+    let shown = [(time("1s"), Shown::Typing), (time("10s"), Shown::TypingStopped)];
+    assert_eq!(test.transport().shown(), shown);
+}

@@ -242,3 +242,82 @@ async fn a_fragment_that_acted_alone_does_so_again() {
     test.crash().await;
     test.user("a").expect("yes").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_welcome_that_a_crash_cuts_short_is_finished_and_not_given_again() {
+    let welcome = async |ctx: Ctx| {
+        ctx.reply("Hello.").await?;
+        sleep("5s").await;
+        Ok(ctx.reply("Welcome.").await?)
+    };
+    let test = TestBot::start(eager().when(Trigger::welcome(), welcome).on_message(echo)).await;
+    let user = test.user("a");
+    user.say("one").await;
+    user.say("two").await;
+    test.advance("1s").await;
+    test.crash().await;
+    for text in ["Hello.", "Welcome.", "two"] {
+        user.expect(text).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn hooks_and_the_once_under_way_repeat_and_a_listener_does_not() {
+    let log = Log::default();
+    let (hook, work) = (log.clone(), log.clone());
+    let order = async move |ctx: Ctx| {
+        for step in ["reserve", "charge"] {
+            let step = ctx.once(step, async {
+                work.push(step);
+                sleep("2s").await;
+                Ok(())
+            });
+            step.await?;
+        }
+        Ok(())
+    };
+    let bot = log.listen(eager(), |event| match event {
+        Event::UnknownCommand { .. } => Some("arrived".into()),
+        Event::Turn { .. } => Some("finished".into()),
+        _ => None,
+    });
+    let bot = bot.on_message(order).before(async move |_| {
+        sleep("1ms").await;
+        hook.push("hook");
+        Ok(Next::Continue)
+    });
+    let test = TestBot::start(bot).await;
+    test.user("a").say("/order").await;
+    for _ in 0..2 {
+        test.advance("3s").await;
+        test.crash().await;
+    }
+    test.advance("1m").await;
+    assert_eq!(log.lines(), ["arrived", "hook", "reserve", "charge", "hook", "charge", "finished"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_conversations_step_and_a_hooks_writes_commit_together() {
+    let slow = async |_: Ctx, _| {
+        sleep("5s").await;
+        Ok(())
+    };
+    let survey = flow("survey").ask("a", "A?").run("slow", slow).ask("b", "B?");
+    let test = TestBot::start(eager().flow(survey).before(async |ctx| {
+        ctx.profile().set("said", ctx.text())?;
+        Ok(Next::Continue)
+    }))
+    .await;
+    let user = test.user("a");
+    let stored = async || {
+        let found = test.bot().inspect(&user.chat(), &user.user()).await.unwrap();
+        format!("{} {}", found.profile["said"], found.conversation.unwrap().question.unwrap())
+    };
+    user.say("survey").await;
+    user.say("answer").await;
+    test.advance("1s").await;
+    test.crash().await;
+    assert_eq!(stored().await, r#""survey" a"#);
+    test.advance("6s").await;
+    assert_eq!(stored().await, r#""answer" b"#);
+}

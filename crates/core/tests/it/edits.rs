@@ -144,3 +144,30 @@ async fn only_its_author_can_edit_a_message() {
     other.edit(&id, "cancel it now").await;
     author.expect_silence("1m").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_with_no_revision_is_known_by_a_key_that_does_not_hold_its_text() {
+    let ledger = crate::privacy::Ledger::default();
+    let test = TestBot::start(Bot::builder(ledger.clone()).on_message(marked)).await;
+    let user = test.user("a");
+    let id = user.say("first").await;
+    user.expect("first").await;
+    for text in ["private one", "private two"] {
+        user.edit(&id, text).await;
+        user.expect(&format!("edit: {text}")).await;
+    }
+    user.edit(&id, "private one").await;
+    user.expect_silence("1m").await;
+    assert_eq!(metric(&test, "duplicate"), 1);
+    let holders: Vec<_> = ledger.find("private").await.into_iter().map(|(kind, _)| kind).collect();
+    assert_eq!(holders, [botmesh_spi::store::Kind::Message; 4]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_of_an_answered_message_reaches_the_matchers() {
+    let user = TestBot::start(bot().when("menu", marked).on_message(says("no"))).await.user("a");
+    let id = user.say("mneu").await;
+    user.expect("no").await;
+    user.edit(&id, "menu").await;
+    user.expect("edit: menu").await;
+}

@@ -233,3 +233,38 @@ async fn a_retry_repeats_neither_a_queued_send_nor_failed_work_that_was_made_up_
     test.user("a").expect_silence("1m").await;
     assert_eq!(log.lines(), ["first", "second", "end", "end"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn error_hooks_hear_of_a_panic_a_timeout_and_a_before_hooks_error() {
+    let bot = eager()
+        .on_error(async |ctx, error| Ok(ctx.reply(error.to_string()).await.map(drop)?))
+        .before(async |ctx| match ctx.text() {
+            "hook" => Err("the hook failed".into()),
+            _ => Ok(Next::Continue),
+        })
+        .when("panic", async |_: Ctx| -> Outcome { panic!("oops") })
+        .when("hang", async |_: Ctx| std::future::pending::<Outcome>().await);
+    let user = TestBot::start(bot.on_message(echo)).await.user("a");
+    for (text, told) in
+        [("panic", "panicked: oops"), ("hang", "timed out after 2m"), ("hook", "the hook failed")]
+    {
+        user.say(text).await;
+        user.expect(told).await;
+    }
+    user.expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_listener_that_fails_or_hangs_costs_neither_a_turn_nor_another_listener() {
+    let log = Log::default();
+    let bot = eager()
+        .on_event(async |_, _| panic!("the listener broke"))
+        .on_event(async |_, _| std::future::pending().await);
+    let bot = log.listen(bot, |event| matches!(event, Event::Turn { .. }).then(String::new));
+    let user = TestBot::start(bot.on_message(echo)).await.user("a");
+    for text in ["one", "two"] {
+        user.say(text).await;
+        assert_eq!(user.expect(text).await.at, time("0s"));
+    }
+    assert_eq!(log.settled().await.len(), 2);
+}

@@ -297,3 +297,29 @@ async fn extending_starts_no_handoff_and_shortens_none() {
     test.advance("61s").await;
     assert!(listed(&test).await.is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn it_ends_every_members_waiting_conversation() {
+    let log = Log::default();
+    let bot = log.listen(eager(), |event| match event {
+        Event::ConversationEnded { user, ending, .. } => Some(format!("{} {ending:?}", user.id())),
+        _ => None,
+    });
+    let survey = flow("survey").timeout("1m").ask("age", "Age?");
+    let test = TestBot::start(bot.flow(survey).on_message(echo)).await;
+    let members = ["a", "b"].map(|id| test.member("g", id));
+    for member in &members {
+        member.say("@test_bot survey").await;
+        member.expect("Age?").await;
+    }
+    test.advance("1s").await;
+    test.bot().handoff(&members[0].chat(), "").await.unwrap();
+    let mut ended = log.settled().await;
+    ended.sort();
+    assert_eq!(ended, ["a Cancelled", "b Cancelled"]);
+
+    test.bot().resume(&members[0].chat()).await.unwrap();
+    members[0].say("@test_bot 41").await;
+    members[0].expect("@test_bot 41").await;
+    members[0].expect_silence("1h").await;
+}

@@ -355,3 +355,165 @@ async fn one_users_batch_shares_its_writes_and_is_still_deduplicated() {
     let rows = test.bot().transcript(&user.chat(), None, 999).await.unwrap();
     assert!(rows.iter().map(|row| row.text().parse::<u32>().unwrap()).eq(0..263));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_same_ids_on_another_kind_of_transport_are_another_chat_and_user() {
+    let second = MockTransport::telegram();
+    let count = async |ctx: Ctx| {
+        let count = ctx.profile().update("count", |count: u32| count + 1).await?;
+        Ok(ctx.reply(format!("{} {count}", ctx.text())).await?)
+    };
+    let first = MockTransport::new();
+    let bot = bot().transport(first.clone()).transport(second.clone()).on_message(count);
+    let bot = bot.build().unwrap();
+    bot.start().await.unwrap();
+    for (transport, text) in [(&first, "first"), (&second, "second")] {
+        let chat = botmesh_spi::Chat::new("a", Default::default());
+        let sender = Some(botmesh_core::Sender::new("a"));
+        let event = botmesh_spi::Event::new("bot".into(), chat, sender, message("1", text));
+        transport.admit(vec![event]).await.unwrap();
+    }
+    sleep("3s").await;
+    assert_eq!(
+        [first, second].map(|it| it.delivered()[0].text().to_owned()),
+        ["first 1", "second 1"]
+    );
+    let snapshot = bot.metrics_snapshot();
+    assert_eq!(["mock", "telegram"].map(|name| snapshot[name].turns), [1, 1]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dropped_event_is_counted_at_the_first_check_that_it_fails() {
+    let test = TestBot::start(bot().config(Config::new().echo_filter(true))).await;
+    let user = test.user("a");
+    user.signal(message("seen", "x")).await;
+    test.bot().send(&user.chat(), "news").await.unwrap();
+    test.bot().block(user.user()).await.unwrap();
+    let mut own = user.event(message("seen", "x"));
+    own.origin = Origin::Bot;
+    for (event, counts) in [
+        (own, [1, 0, 0]),
+        (user.event(message("out-1", "news")), [2, 0, 0]),
+        (user.event(message("seen", "x")), [2, 1, 0]),
+    ] {
+        test.transport().admit(vec![event]).await.unwrap();
+        assert_eq!(["\"echo\"", "blocked", "duplicate"].map(|it| metric(&test, it)), counts);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_acknowledgement_and_the_hooks_wait_for_the_store_and_not_for_each_other() {
+    let (disk, log) = (Disk::default(), Log::default());
+    let hook = log.clone();
+    let bot = Bot::builder(disk.clone()).config(Config::new().quiet_window("0s"));
+    let test = TestBot::start(bot.before(async move |ctx| {
+        hook.push(ctx.text());
+        sleep("1m").await;
+        Ok(Next::Continue)
+    }))
+    .await;
+    let user = test.user("a");
+    user.say("first").await;
+    test.advance("2m").await;
+
+    disk.faults.lock().latency = time("1s");
+    let early = async {
+        sleep("990ms").await;
+        log.lines()
+    };
+    assert_eq!(tokio::join!(user.say("second"), early).1, ["first"]);
+    assert_eq!(test.transport().elapsed(), time("2m 1s"));
+    test.advance("5s").await;
+    assert_eq!(log.lines(), ["first", "second"]);
+    user.say("third").await;
+    assert_eq!(test.transport().elapsed(), time("2m 7s"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_message_its_chat_and_its_contact_are_one_write() {
+    let disk = Disk::default();
+    let test = TestBot::start(Bot::builder(disk.clone())).await;
+    let user = test.user("a").named("A customer");
+    test.advance("1s").await;
+    let (writes, arrived) = (disk.faults.lock().writes, test.bot().now());
+    user.say("one").await;
+    assert_eq!(disk.faults.lock().writes - writes, 1);
+    test.crash().await;
+    let chat = test.bot().chat(&user.chat()).await.unwrap().unwrap();
+    assert_eq!(chat.sender.unwrap().name.as_deref(), Some("A customer"));
+
+    test.advance("1s").await;
+    test.user("b").say("elsewhere").await;
+    user.say("two").await;
+    let rows = test.bot().transcript(&user.chat(), None, 9).await.unwrap();
+    assert_eq!(
+        rows.into_iter().map(|row| (row.seq, row.at, row.status)).collect::<Vec<_>>(),
+        [(1, arrived, Status::Unread), (2, arrived + time("1s"), Status::Unread)]
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_echo_filter_is_off_unless_asked_for_and_forgets_at_a_restart() {
+    for is_on in [false, true] {
+        let config = if is_on { Config::new().echo_filter(true) } else { Config::new() };
+        let test = TestBot::start(bot().config(config).on_message(echo)).await;
+        let user = test.user("a");
+        test.bot().send(&user.chat(), "news").await.unwrap();
+        user.expect("news").await;
+        if is_on {
+            test.crash().await;
+        }
+        user.signal(message("out-1", "heard")).await;
+        user.expect("heard").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_allow_list_holds_in_the_next_process() {
+    let disk = Disk::default();
+    let test = TestBot::start(Bot::builder(disk.clone())).await;
+    test.bot().use_allow_list(true).await.unwrap();
+    test.bot().allow(test.user("friend").user()).await.unwrap();
+    test.bot().stop().await;
+
+    let test = TestBot::start(Bot::builder(disk).on_message(echo)).await;
+    for id in ["stranger", "friend"] {
+        test.user(id).say("hi").await;
+    }
+    test.user("friend").expect("hi").await;
+    test.user("stranger").expect_silence("1m").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn every_other_kind_of_event_is_told_to_listeners_and_makes_no_turn() {
+    use botmesh_core::{GroupChange, Other, Progress, Receipt};
+
+    let log = Log::default();
+    let bot = log.listen(bot(), |event| match event {
+        Event::Platform { kind, .. } => Some(format!("{kind:?}")),
+        Event::Turn { .. } | Event::Error { .. } => Some("a turn or an error".into()),
+        _ => None,
+    });
+    let test = TestBot::start(bot.on_message(echo)).await;
+    let user = test.user("a");
+    test.bot().send(&user.chat(), "news").await.unwrap();
+    let id = user.say("soon deleted").await;
+    let kinds = [
+        EventKind::Edit(Message::new(&id, "edited")),
+        EventKind::Delete(id),
+        EventKind::Reaction(Default::default()),
+        EventKind::PollVote(Default::default()),
+        EventKind::Receipt(Receipt::new("out-1", Progress::Read)),
+        EventKind::Typing,
+        EventKind::TypingStopped,
+        EventKind::Group(GroupChange::Renamed("Lamps".into())),
+        EventKind::Call(Call::default()),
+        EventKind::Other(Other::new("something new", 1.into())),
+    ];
+    for kind in &kinds {
+        user.signal(kind.clone()).await;
+        test.advance("1ms").await;
+    }
+    test.advance("1m").await;
+    assert_eq!(log.lines(), kinds.map(|kind| format!("{kind:?}")));
+}

@@ -207,3 +207,17 @@ async fn built_in_texts_serve_no_language_by_themselves_and_fall_back_to_english
         customer.expect(expected).await;
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn it_is_known_before_the_hooks_and_to_a_flow_that_no_message_started() {
+    let builder = polyglot().flow(flow("greet").manual().say(t("hello"))).before(async |ctx| {
+        which(ctx).await?;
+        Ok(Next::Stop)
+    });
+    let test = TestBot::start(builder).await;
+    let peer = test.user("a").speaking("es");
+    peer.say("hi").await;
+    peer.expect("es Platform").await;
+    test.bot().trigger("greet", &peer.chat()).await.unwrap();
+    peer.expect("Hola").await;
+}

@@ -145,3 +145,38 @@ async fn a_stop_does_not_wait_out_a_rate() {
     test.bot().stop().await;
     assert_eq!(test.transport().elapsed(), time("6s"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stop_tells_listeners_then_finishes_turns_then_stops_transports_and_tells_again() {
+    let (log, transport) = (Log::default(), MockTransport::new());
+    let (seen, platform) = (log.clone(), transport.clone());
+    let bot = eager().on_message(slow).on_event(async move |_, event| {
+        if matches!(event, Event::Stopping | Event::Stopped) {
+            let (is_up, sent) = (platform.host().is_some(), platform.delivered().len());
+            seen.push(format!("{event:?} {is_up} {sent}"));
+        }
+        Ok(())
+    });
+    let test = TestBot::start_on(transport, bot).await;
+    test.user("a").say("5s").await;
+    test.advance("1s").await;
+    test.bot().stop().await;
+    assert_eq!(log.lines(), ["Stopping true 0", "Stopped false 1"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_is_refused_outside_a_run_is_not_sent_by_the_next_start() {
+    let transport = MockTransport::new();
+    let bot = bot().transport(transport.clone()).build().unwrap();
+    let chat = ChatKey::new("mock", "bot", "a");
+    for _ in 0..2 {
+        let edit = Content::Edit { target: "1".into(), text: "x".into() };
+        for content in ["x".into(), edit, Content::Delete { target: "1".into() }] {
+            assert!(matches!(bot.send(&chat, content).await, Err(SendError::NotRunning)));
+        }
+        bot.start().await.unwrap();
+        sleep("1m").await;
+        bot.stop().await;
+    }
+    assert_eq!(transport.tries(), []);
+}

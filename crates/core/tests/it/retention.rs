@@ -137,3 +137,16 @@ async fn a_file_that_came_under_another_id_of_the_chat_goes_too() {
     test.advance("2m").await;
     assert_eq!(host.load(note).await.unwrap(), None);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_memory_store_keeps_the_newest_ten_thousand_rows() {
+    let config = Config::new().quiet_window("1h").max_unread(1);
+    let test = TestBot::start(Bot::builder(MemoryStore::new()).config(config)).await;
+    let user = test.user("a");
+    let said = |n: u32| user.event(EventKind::Message(Message::new("", n.to_string())));
+    test.transport().admit((0..12_000).map(said).collect()).await.unwrap();
+    let rows = test.bot().transcript(&user.chat(), None, 20_000).await.unwrap();
+    assert!((10_000..10_100).contains(&rows.len()), "{}", rows.len());
+    // The first is unread, and so is never dropped.
+    assert_eq!([rows[0].text(), rows[rows.len() - 10_000].text()], ["0", "2000"]);
+}

@@ -239,3 +239,55 @@ async fn after_a_rewrite_the_newest_fragment_is_still_the_whole_of_that_message(
     user.say("CANCEL").await;
     user.expect("cancel").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_ignored_turn_stays_stored_and_neither_it_nor_a_failed_one_gets_what_follows_a_turn() {
+    let log = Log::default();
+    let (before, after) = (log.clone(), log.clone());
+    let bot = log
+        .listen(eager(), |event| matches!(event, Event::Turn { .. }).then(|| "event".into()))
+        .before(async move |ctx| {
+            before.push(format!("before {}", ctx.text()));
+            Ok(Next::Continue)
+        })
+        .after(async move |_| {
+            after.push("after");
+            Ok(())
+        })
+        .when("fail", async |_: Ctx| Err::<(), _>("no".into()));
+    let test = TestBot::start(bot).await;
+    let member = test.member("g", "a");
+    member.say("chatter").await;
+    assert_eq!(endings(&test, &member).await, [Ending::Ignored]);
+    assert_eq!(rows(&test, &member).await[0].0, "chatter");
+    test.user("a").say("fail").await;
+    test.user("a").say("fine").await;
+    assert_eq!(log.settled().await, ["before fail", "before fine", "after", "event"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_scope_keeps_a_trigger_to_direct_chats_or_to_groups() {
+    let bot = (bot().config(Config::new().group_mode(GroupMode::All)))
+        .when(Trigger::contains(["help"]).scope(Scope::Direct), says("direct"))
+        .when(Trigger::contains(["help"]).scope(Scope::Group), says("group"));
+    let test = TestBot::start(bot).await;
+    for (peer, reply) in [(test.user("a"), "direct"), (test.member("g", "a"), "group")] {
+        peer.say("please help").await;
+        peer.expect(reply).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_command_that_passes_hands_its_turn_to_the_matchers() {
+    let unsure = async |ctx: Ctx| {
+        ctx.pass();
+        Ok(())
+    };
+    let bot = bot().command("find", unsure).when(Trigger::contains(["lamp"]), says("a lamp"));
+    let user = TestBot::start(bot.on_message(says("last"))).await.user("a");
+    for (text, reply) in [("/find lamp", "a lamp"), ("/find rug", "last")] {
+        user.say(text).await;
+        user.expect(reply).await;
+    }
+    user.expect_silence("1m").await;
+}

@@ -68,3 +68,24 @@ async fn logs_have_spans_and_errors_and_no_log_error_or_debug_output_has_message
     );
     assert!(!everything.contains("hunter2"), "{everything}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_skipped_read_mark_is_logged_at_debug() {
+    let capture = Capture::default();
+    let writer = capture.clone();
+    let subscriber = tracing_subscriber::fmt().with_ansi(false).with_env_filter("debug");
+    // With a second one alive, tracing caches no lack of interest from tests that run beside this one.
+    let _second = tracing::Dispatch::new(tracing_subscriber::registry());
+    let _logging =
+        tracing::subscriber::set_default(subscriber.with_writer(move || writer.clone()).finish());
+    let test = TestBot::start(eager().on_message(async |ctx: Ctx| {
+        ctx.mark_read().await;
+        Ok(())
+    }))
+    .await;
+    test.transport().report(botmesh_core::Connection::QrCode("code".into()));
+    test.user("a").say("x").await;
+    test.advance("1s").await;
+    let logs = String::from_utf8(capture.0.lock().clone()).unwrap();
+    assert!(logs.lines().any(|it| it.contains("DEBUG") && it.contains("skipped")), "{logs}");
+}

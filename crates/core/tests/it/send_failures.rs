@@ -156,3 +156,50 @@ async fn after_an_hour_a_send_is_a_dead_letter_that_only_an_operator_sends() {
             && test.bot().retry(&unwanted.id).await.is_err()
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_pause_between_tries_grows_to_a_minute_and_no_further() {
+    let test = TestBot::start(bot()).await;
+    fail_next(&test, 12, ErrorClass::Retry);
+    test.bot().send(&test.user("a").chat(), "x").await.unwrap();
+    test.user("a").expect("x").await;
+    let tries = test.transport().tries();
+    let pauses: Vec<_> = tries.windows(2).map(|pair| pair[1].at - pair[0].at).collect();
+    assert!(pauses[6..].iter().all(|it| (time("45s")..=time("60s")).contains(it)), "{pauses:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn listeners_hear_of_a_send_that_is_refused_or_given_up_on_and_not_of_a_retry() {
+    let log = Log::default();
+    let bot = log.listen(bot(), |event| match event {
+        Event::SendFailed { chat, error, .. } => Some(format!("{}: {error}", chat.id())),
+        _ => None,
+    });
+    let test = TestBot::start(bot).await;
+    for (id, class) in [
+        ("retried", ErrorClass::Retry),
+        ("refused", ErrorClass::Permanent(Refusal::Invalid)),
+        ("late", ErrorClass::SlowDown(time("2h"))),
+    ] {
+        fail_next(&test, 1, class);
+        let _ = test.bot().send(&test.user(id).chat(), "x").await;
+    }
+    test.advance("1h").await;
+    assert_eq!(log.lines(), ["refused: it failed", "late: not delivered within 1h: it failed"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn typing_and_read_marks_are_skipped_and_counted_while_disconnected() {
+    let attentive = async |ctx: Ctx| {
+        ctx.mark_read().await;
+        ctx.typing().await;
+        Ok(())
+    };
+    let test = TestBot::start(eager().on_message(attentive)).await;
+    test.transport().report(Connection::QrCode("code".into()));
+    let user = test.user("a");
+    user.say("x").await;
+    assert_eq!(endings(&test, &user).await, [botmesh_core::Ending::Consumed("catch-all".into())]);
+    // The third is the end of the typing.
+    assert_eq!((test.transport().shown(), metric(&test, "presence_skipped")), (vec![], 3));
+}

@@ -267,3 +267,63 @@ async fn audio_and_video_have_a_rate_of_their_own() {
     times[..3].sort_unstable();
     assert_eq!(times, [0, 1, 2, 0]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_handler_can_send_each_kind_of_content() {
+    use botmesh_core::{Card, Contact, List, Location, MediaKind, Poll, Template};
+    use botmesh_spi::MediaLimits;
+
+    let media = [
+        MediaKind::Image,
+        MediaKind::Video,
+        MediaKind::Audio,
+        MediaKind::Voice,
+        MediaKind::Document,
+        MediaKind::Sticker,
+    ];
+    let mut contents = vec![
+        Content::from("**plain** by _default_"),
+        Location::new(1.0, 2.0).into(),
+        Contact::new("Desk", "+15550100").into(),
+        Poll::new("Tea?", ["Yes", "No"]).into(),
+        Buttons::new("Pick").button("r", "Red").into(),
+        List::new("Pick", "Open").row("r", "Red", "Warm").into(),
+        Card::new("Lamp", "Bright").into(),
+        Template::new("update", "en").into(),
+        Content::Native(serde_json::json!({ "own": 1 })),
+    ];
+    contents.extend(media.map(|kind| Content::from(Media::new(kind, Source::bytes("bytes")))));
+    let transport = MockTransport::new().with(|it| {
+        (it.template, it.native, it.card) = (true, true, it.list);
+        it.media = media.map(|kind| MediaLimits::new(kind, 100, 100)).into();
+    });
+    let all = contents.clone();
+    let bot = eager().on_message(async move |ctx: Ctx| {
+        for content in all {
+            ctx.reply(content).await?;
+        }
+        Ok(())
+    });
+    let user = TestBot::start_on(transport, bot).await.user("a");
+    user.say("x").await;
+    for content in contents {
+        assert_eq!(user.reply().await.content, content);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_list_or_a_poll_that_became_a_menu_takes_a_number_as_its_tap() {
+    use botmesh_core::{List, Poll};
+
+    let list = List::new("Pick", "Open").row("r", "Red", "").row("b", "Blue", "");
+    for content in [Content::from(list), Poll::new("Pick", ["Red", "Blue"]).into()] {
+        let plain = MockTransport::new()
+            .with(|it| (it.buttons, it.list, it.poll) = (Vec::new(), None, None));
+        let test = TestBot::start_on(plain, bot().when(MessageKind::Tap, echo)).await;
+        let user = test.user("a");
+        test.bot().send(&user.chat(), content).await.unwrap();
+        user.expect("Pick\n\n1. Red\n2. Blue").await;
+        user.say("2").await;
+        user.expect("Blue").await;
+    }
+}

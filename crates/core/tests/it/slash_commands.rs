@@ -76,3 +76,16 @@ async fn reset_clears_a_direct_chats_state_and_neither_a_groups_nor_the_profile(
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn reset_and_cancel_end_a_waiting_conversation() {
+    let survey = flow("survey").ask("age", "Age?");
+    let builder = bot().plugin(SlashCommands::new()).flow(survey).on_message(echo);
+    let peer = TestBot::start(builder).await.user("a");
+    for (command, done) in [("/reset", "Done. Let's start afresh."), ("/cancel", "Cancelled.")] {
+        for (said, reply) in [("survey", "Age?"), (command, done), ("41", "41")] {
+            peer.say(said).await;
+            peer.expect(reply).await;
+        }
+    }
+}

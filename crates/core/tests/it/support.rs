@@ -119,6 +119,7 @@ pub(crate) struct Faults {
     /// Makes calls slow and failing at random. A failed write may land, at once or later.
     pub(crate) chaos: Option<fastrand::Rng>,
     pub(crate) reads: usize,
+    pub(crate) writes: usize,
     /// How often it was asked for what is due.
     pub(crate) polls: usize,
 }
@@ -194,6 +195,7 @@ impl Store for Disk {
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {
+        self.faults.lock().writes += 1;
         Box::pin(async {
             match self.roll().await? {
                 0 => {}

@@ -320,3 +320,136 @@ async fn a_hooks_effect_seals_the_turn_unless_newer_input_came_first() {
         user.expect(text).await;
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn messages_at_zero_three_and_five_seconds_are_one_turn_of_three_rows_and_one_reply() {
+    let test = TestBot::start(bot().on_message(slow_echo("1500ms"))).await;
+    let user = test.user("a");
+    for (text, pause) in [("one", "3s"), ("two", "2s"), ("three", "1m")] {
+        user.say(text).await;
+        test.advance(pause).await;
+    }
+    assert_eq!(user.expect("one\ntwo\nthree").await.at, time("8500ms"));
+    assert_eq!(endings(&test, &user).await.len(), 1);
+    let expected = [Status::Taken, Status::Taken, Status::Taken, Status::Sent];
+    assert_eq!(statuses(&test, &user).await, expected);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_platforms_timestamps_decide_neither_the_deadline_nor_which_turn_has_a_message() {
+    for (window, replies) in [("2s", &["past\nfuture"][..]), ("0s", &["future", "past"])] {
+        let config = Config::new().quiet_window(window);
+        let test = TestBot::start(bot().config(config).on_message(slow_echo("1s"))).await;
+        let user = test.user("a");
+        let dated = [("future", test.bot().now() + time("1d")), ("past", Timestamp::from_secs(1))];
+        let events = dated.map(|(text, sent_at)| {
+            let mut message = Message::new(text, text);
+            message.sent_at = Some(sent_at);
+            user.event(EventKind::Message(message))
+        });
+        test.transport().admit(events.into()).await.unwrap();
+        for (nth, reply) in (1..).zip(replies) {
+            assert_eq!(user.expect(reply).await.at, time(window) + time("1s") * nth);
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sender_who_types_without_end_is_cut_off_too() {
+    let test = TestBot::start(bot().on_message(echo)).await;
+    let user = test.user("a");
+    user.say("one").await;
+    for _ in 0..15 {
+        test.advance("1s").await;
+        user.start_typing().await;
+    }
+    assert_eq!(user.expect("one").await.at, time("10s"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_turn_that_is_full_does_not_give_way() {
+    let config = Config::new().max_turn_messages(2);
+    let test = TestBot::start(bot().config(config).on_message(slow_echo("1s"))).await;
+    let user = test.user("a");
+    user.say("1").await;
+    user.say("2").await;
+    test.advance("500ms").await;
+    user.say("3").await;
+    assert_eq!(user.expect("1\n2").await.at, time("1s"));
+    assert_eq!(metric(&test, "give_ways"), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_form_reply_closes_the_turn_before_it_and_skips_the_window() {
+    let bot = bot().when(MessageKind::Form, says("form")).on_message(echo);
+    let user = TestBot::start(bot).await.user("a");
+    user.say("before").await;
+    user.send(Message::default().with(Part::Form(Default::default()))).await;
+    user.say("after").await;
+    for (text, at) in [("before", "0s"), ("form", "0s"), ("after", "2s")] {
+        assert_eq!(user.expect(text).await.at, time(at));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_plan_reads_the_profile_the_chats_state_and_the_applications() {
+    let read = plan(async |turn: Turn<u32>| {
+        let name = turn.profile().get::<String>("name").await?;
+        let topic = turn.chat_state().get::<String>("topic").await?;
+        Ok(format!("{name:?} {topic:?} {}", turn.state()))
+    });
+    let bot = bot().command("set", async |ctx: Ctx| {
+        ctx.profile().set("name", "A")?;
+        Ok(ctx.chat_state().set("topic", "lamps")?)
+    });
+    let bot = bot.state(7_u32).on_message(read.act(async |ctx, it| Ok(ctx.reply(it).await?)));
+    let user = TestBot::start(bot).await.user("a");
+    user.say("/set").await;
+    user.say("x").await;
+    user.expect(r#"Some("A") Some("lamps") 7"#).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_act_is_neither_abandoned_nor_run_again_for_newer_input() {
+    let log = Log::default();
+    let acts = log.clone();
+    let read = plan(async |turn: Turn| Ok(turn.text().to_owned()));
+    let slow = read.act(async move |ctx, text: String| {
+        acts.push(&text);
+        sleep("5s").await;
+        Ok(ctx.reply(text).await?)
+    });
+    let test = TestBot::start(bot().on_message(slow)).await;
+    let user = test.user("a");
+    user.say("one").await;
+    test.advance("3s").await;
+    user.say("two").await;
+    user.expect("one").await;
+    user.expect("two").await;
+    assert_eq!(log.lines(), ["one", "two"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn another_members_message_does_not_drop_a_plan() {
+    let config = Config::new().group_mode(GroupMode::All);
+    let test = TestBot::start(bot().config(config).on_message(slow_echo("1s"))).await;
+    let [a, b] = ["a", "b"].map(|id| test.member("g", id));
+    a.say("mine").await;
+    test.advance("2500ms").await;
+    b.say("theirs").await;
+    assert_eq!(a.expect("mine").await.at, time("3s"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn reset_interrupts_as_cancel_does_unless_it_is_for_another_bot() {
+    for (command, reply) in [("/reset", "Afresh."), ("/reset@other_bot", "@test_bot hi")] {
+        let bot = bot().command("reset", says("Afresh.")).on_message(slow_echo("5s"));
+        let test = TestBot::start(bot).await;
+        let member = test.member("g", "a");
+        member.say("@test_bot hi").await;
+        test.advance("3s").await;
+        member.say(command).await;
+        member.expect(reply).await;
+        member.expect_silence("1m").await;
+    }
+}

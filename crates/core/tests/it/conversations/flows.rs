@@ -223,3 +223,58 @@ fn a_flow_prints_itself_as_mermaid() {
 "#;
     assert_eq!(quiz.mermaid(), expected);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_step_can_send_media() {
+    let map = Media::image(Source::url("https://example.com/map.png"));
+    let (_test, user, _) = start(bot().flow(flow("go").say(map.clone()).say("Here."))).await;
+    user.say("go").await;
+    assert_eq!(user.reply().await.content, map.into());
+    user.expect("Here.").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn each_start_is_an_event_and_each_ending_has_its_own_count() {
+    use crate::support::{Disk, metric};
+
+    let asking = |name| flow(name).ask("n", Question::integer("?").attempts(1).timeout("1m"));
+    let disk = Disk::default();
+    let (test, _, _) = start(Bot::builder(disk.clone()).flow(asking("gone"))).await;
+    talk(&test.user("interrupted"), &[("gone", "?")]).await;
+    test.bot().stop().await;
+
+    let starts = Log::default();
+    let bot = starts.listen(Bot::builder(disk), |event| match event {
+        Event::ConversationStarted { name, user, .. } => Some(format!("{name} {}", user.id())),
+        _ => None,
+    });
+    let bot = (bot.config(Config::new().quiet_window("0s").dedupe(false)))
+        .plugin(SlashCommands::new())
+        .flow(asking("ask"))
+        .flow(flow("end").end())
+        .flow(flow("guard").guard(|_, _| false, "No."))
+        .flow(flow("fail").run("it", async |_, _| Err::<(), _>("no".into())));
+    let (test, _, _) = start(bot).await;
+    let runs = [
+        ("interrupted", &["1"][..]),
+        ("completed", &["ask", "1"]),
+        ("ended", &["end"]),
+        ("guarded", &["guard"]),
+        ("cancelled", &["ask", "/cancel"]),
+        ("timed_out", &["ask"]),
+        ("too_many_attempts", &["ask", "x"]),
+        ("failed", &["fail"]),
+    ];
+    for (ending, said) in runs {
+        let count = || metric(&test, &format!("ending=\"{ending}\""));
+        assert_eq!(count(), 0, "{ending}");
+        for text in said {
+            test.user(ending).say(text).await;
+            test.advance("1s").await;
+        }
+        test.advance("2m").await;
+        assert_eq!(count(), 1, "{ending}");
+    }
+    let started = runs[1..].iter().map(|(user, said)| format!("{} {user}", said[0]));
+    assert_eq!(starts.lines(), started.collect::<Vec<_>>());
+}

@@ -59,3 +59,10 @@ async fn it_follows_a_member_and_a_chat_that_turn_out_to_be_older_ones() {
     test.advance("5s").await;
     assert_eq!(test.transport().delivered().pop().unwrap().text(), "Age?");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_answer_passes_in_a_group_that_takes_only_commands() {
+    let config = Config::new().group_mode(GroupMode::Commands);
+    let (test, _, _) = start(bot().config(config).flow(signup().command("signup"))).await;
+    talk(&test.member("g", "a"), &[("/signup", "Name?"), ("A", "Age?")]).await;
+}

@@ -350,3 +350,36 @@ async fn a_conversation_that_hands_off_finishes_its_turn_through_a_crash() {
     test.bot().resume(&user.chat()).await.unwrap();
     talk(&user, &[("x", "x")]).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn it_chooses_and_sleeps_and_keeps_the_language_that_it_read() {
+    async fn brew(mut c: Conversation) -> Outcome {
+        let language = c.language().await;
+        let drink = c.choose("drink", "Which?", [("tea", "Tea"), ("mate", "Mate")]).await;
+        c.sleep("brewing", "3m").await;
+        let now = c.language().await;
+        c.say(format!("{drink} {language} {now}")).await;
+        Ok(())
+    }
+    let bot = eager().translations("es", "").conversation(conversation("go", brew));
+    let (test, user, _) = start(bot).await;
+    talk(&user, &[("go", "Which?")]).await;
+    user.say("2").await;
+    test.advance("1m").await;
+    test.bot().profile(&user.user()).set("lang", "es").await.unwrap();
+    test.crash().await;
+    assert_eq!(user.expect("mate en es").await.at, time("3m"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_go_to_starts_a_fresh_record() {
+    async fn fill(mut c: Conversation) -> Outcome {
+        for _ in 0..600 {
+            c.now().await;
+        }
+        c.ask("more", "More?").await;
+        c.go_to("go")
+    }
+    let (_test, user, _) = start(bot().conversation(conversation("go", fill))).await;
+    talk(&user, &[("go", "More?"), ("x", "More?"), ("x", "More?")]).await;
+}

@@ -128,3 +128,14 @@ async fn erasing_a_member_who_never_wrote_takes_what_was_triggered_for_them() {
     b.expect_silence("2m").await;
     assert_eq!(crate::support::rows(&test, &a).await.len(), 2);
 }
+
+#[tokio::test(start_paused = true)]
+async fn without_a_key_each_one_runs_and_no_matcher_sees_it() {
+    let bot = bot().flow(flow("notice").say("Shipped."));
+    let (test, user, _) = start(bot.when(Trigger::welcome(), crate::support::says("Hello."))).await;
+    for _ in 0..2 {
+        assert_eq!(trigger(&test, "notice".into(), &user).await, Triggered::Started);
+        user.expect("Shipped.").await;
+    }
+    talk(&user, &[("hi", "Hello.")]).await;
+}

@@ -332,3 +332,75 @@ async fn a_replica_tells_the_others_until_a_renewal_has_shown_that_there_are_non
     second.bot().send(&second.user("b").chat(), "x").await.unwrap();
     assert_eq!(second.user("b").expect("x").await.at - began, time("30s"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_hand_written_conversation_moves_and_does_its_work_once() {
+    let log = Log::default();
+    let build = |bot: Builder, index: usize| {
+        let log = log.clone();
+        bot.conversation(conversation("go", async move |mut c: Conversation| {
+            let first = c.ask("first", "First?").await;
+            let noted = c.once("note", async |_| {
+                log.push("noted");
+                Ok(index)
+            });
+            let noted = noted.await?;
+            let second = c.ask("second", "Second?").await;
+            c.say(format!("{first} on {noted}, {second} on {index}")).await;
+            Ok(())
+        }))
+    };
+    let cluster = Cluster::start(3, build).await;
+    let steps = [("go", "First?"), ("a", "Second?"), ("b", "a on 1, b on 2")];
+    for (replica, (said, reply)) in steps.into_iter().enumerate() {
+        cluster.via(replica).say(said).await;
+        cluster.via(replica).expect(reply).await;
+        sleep("1ms").await;
+    }
+    assert_eq!(log.lines(), ["noted"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_edit_or_a_cancel_on_another_replica_drops_the_plan() {
+    for notices_are_lost in [false, true] {
+        let build = |bot: Builder, _| bot.command("cancel", says("no")).on_message(slow_echo("5s"));
+        let cluster = Cluster::start(2, build).await;
+        cluster.lose_notices(notices_are_lost);
+        let id = cluster.via(0).say("lmap").await;
+        sleep("3s").await;
+        cluster.via(1).edit(&id, "lamp").await;
+        sleep("1m").await;
+        cluster.via(0).say("rug").await;
+        sleep("3s").await;
+        cluster.via(1).say("/cancel").await;
+        sleep("1m").await;
+        assert_eq!(cluster.texts(), ["lamp", "no"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_chats_sends_keep_their_order_and_their_keys_across_replicas() {
+    let cluster = Cluster::start(3, |bot, _| bot.config(Config::new().send_wait("0s"))).await;
+    let chat = cluster.via(0).chat();
+    cluster.replicas[0].transport().answer_next(failure(ErrorClass::SlowDown(time("10s"))));
+    for (replica, text) in [(0, "1"), (1, "2"), (2, "3"), (0, "2"), (1, "4")] {
+        cluster.bot(replica).send(&chat, Draft::new(text).idempotency_key(text)).await.unwrap();
+    }
+    sleep("1m").await;
+    assert_eq!(cluster.texts(), ["1", "2", "3", "4"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quiet_spell_and_a_handoffs_end_are_told_once_in_the_cluster() {
+    let log = Log::default();
+    let build = |bot: Builder, _| {
+        let bot = log.listen(bot, |event| matches!(event, Event::Resumed { .. }).then(String::new));
+        bot.on_idle("1m", async |ctx| Ok(ctx.reply("Still there?").await?))
+    };
+    let cluster = Cluster::start(3, build).await;
+    cluster.via(0).say("hi").await;
+    let other = cluster.replicas[0].user("other").chat();
+    cluster.bot(1).handoff(&other, Handoff::new("").lasting("1m")).await.unwrap();
+    sleep("5m").await;
+    assert_eq!((cluster.texts(), log.lines().len()), (vec!["Still there?".to_owned()], 1));
+}

@@ -18,7 +18,7 @@ mod token;
 use std::{sync::Arc, time::Duration};
 
 use botmesh_core::{
-    Bot, Outcome, Plugin, Setup,
+    Bot, DurationError, IntoDuration, Outcome, Plugin, Setup,
     web::{Request, Response},
 };
 use botmesh_spi::config::{self, ConfigError};
@@ -35,6 +35,7 @@ pub struct Admin {
     token: Result<Option<Token>, ConfigError>,
     path: String,
     reply_keeps_chat: Duration,
+    bad_duration: Option<DurationError>,
 }
 
 impl Admin {
@@ -55,7 +56,12 @@ impl Admin {
     }
 
     fn with(token: Result<Option<Token>, ConfigError>) -> Self {
-        Self { token, path: "/admin".to_owned(), reply_keeps_chat: Duration::from_mins(15) }
+        Self {
+            token,
+            path: "/admin".to_owned(),
+            reply_keeps_chat: Duration::from_mins(15),
+            bad_duration: None,
+        }
     }
 
     /// Sets where it is served (`/admin`).
@@ -64,8 +70,11 @@ impl Admin {
     }
 
     /// After a reply, a handoff that expires lasts at least this much longer (15 min).
-    pub fn reply_keeps_chat(self, time: Duration) -> Self {
-        Self { reply_keeps_chat: time, ..self }
+    pub fn reply_keeps_chat(self, time: impl IntoDuration) -> Self {
+        match time.into_duration() {
+            Ok(reply_keeps_chat) => Self { reply_keeps_chat, ..self },
+            Err(error) => Self { bad_duration: Some(error), ..self },
+        }
     }
 
     /// A link that opens the page signed in, given where the bot is served, such as `https://bot.example`.
@@ -103,6 +112,9 @@ impl Plugin for Admin {
     }
 
     fn install(self, setup: Setup) -> Outcome<Setup> {
+        if let Some(error) = &self.bad_duration {
+            return Err(format!("reply_keeps_chat: {error}").into());
+        }
         let Some(token) = self.token.clone()? else { return Ok(setup) };
         let admin = Arc::new(self);
         Ok(setup.serve(&format!("{}/", admin.path), async move |bot, request| {

@@ -100,3 +100,17 @@ async fn a_user_is_exported_and_erased() {
     assert!(!get(&test, "export?user=mock/bot/a").await.to_string().contains("my secret"));
     assert_eq!(get(&test, "chats").await["chats"], json!([]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn how_long_a_reply_keeps_the_chat_can_be_given_as_text() {
+    let keeping = |time| builder().plugin(botmesh_admin::Admin::new(TOKEN).reply_keeps_chat(time));
+    let bad = keeping("soon").transport(botmesh_testing::MockTransport::new()).build();
+    assert!(bad.unwrap_err().to_string().contains("reply_keeps_chat: expected a duration"));
+
+    let test = botmesh_testing::TestBot::start(keeping("1h")).await;
+    let chat = test.user("a").chat();
+    test.bot().handoff(&chat, botmesh_core::Handoff::new("").lasting("1m")).await.unwrap();
+    post(&test, "send", json!({ "chat": CHAT, "text": "Hello", "agent": "Support" })).await;
+    let handoff = test.bot().handoffs(None, 1).await.unwrap().remove(0);
+    assert_eq!(handoff.until.unwrap().since(handoff.since).as_secs(), 3600);
+}

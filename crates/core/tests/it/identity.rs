@@ -241,3 +241,19 @@ async fn the_answer_to_a_send_does_not_bring_back_someone_who_was_erased_meanwhi
     test.advance("1m").await;
     assert_eq!((ledger.find("dialled").await, ledger.find("real").await), (vec![], vec![]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_blocked_groups_member_is_not_stored_unless_their_own_block_needs_their_ids() {
+    let ledger = Ledger::default();
+    let test = TestBot::start(Bot::builder(ledger.clone()).on_message(echo)).await;
+    test.bot().block(test.member("group", "a").chat()).await.unwrap();
+    test.bot().block(test.user("pest's number").user()).await.unwrap();
+    for id in ["bystander", "pest"] {
+        let mut event = test.member("group", id).event(EventKind::Message(Message::new(id, "hi")));
+        event.sender.as_mut().unwrap().aliases = vec![format!("{id}'s number").into()];
+        test.transport().admit(vec![event]).await.unwrap();
+    }
+    assert_eq!(ledger.find("bystander").await, []);
+    test.user("pest").say("hi").await;
+    assert_eq!(metric(&test, "blocked"), 3);
+}

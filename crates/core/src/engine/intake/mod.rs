@@ -277,11 +277,14 @@ impl Locked<'_> {
         self.admits_in(self.head().kind, user)
     }
 
+    /// The keys by which the access lists may know this chat.
+    fn listed_as(&self) -> impl Iterator<Item = Id> + Clone {
+        let aliases = self.head().aliases.iter().map(|id| self.chat.account.owner(id));
+        aliases.chain(self.chat.parent.iter().chain([&self.chat]).map(|it| it.key.0.clone()))
+    }
+
     fn admits_in(&self, kind: ChatKind, known: Option<&Known>) -> bool {
-        let account = &self.chat.account;
-        let chat = self.head().aliases.iter().map(|id| account.owner(id));
-        let chat =
-            chat.chain(self.chat.parent.iter().chain([&self.chat]).map(|it| it.key.0.clone()));
+        let (account, chat) = (&self.chat.account, self.listed_as());
         let access = &self.engine.bot.0.access;
         match known {
             Some(known) => access.admit(chat, known.ids().map(|id| account.owner(id))),

@@ -102,7 +102,8 @@ impl Locked<'_> {
         }
     }
 
-    /// Finds a sender, first linking any of their ids that are new, unless the allow list refuses them.
+    /// Finds a sender, first linking any of their ids that are new, unless they or their chat are
+    /// refused and no block of theirs needs the link.
     pub(super) async fn identify(
         &mut self,
         event: &Event,
@@ -114,7 +115,10 @@ impl Locked<'_> {
         if is_linked || matches!(event.kind, EventKind::Receipt(_)) && !self.exists() {
             return Ok(Some(known));
         }
-        if self.engine.is_from_a_stranger(&self.chat.account, event).await? {
+        let ids = known.ids().chain(&sender.aliases).map(|id| self.chat.account.owner(id));
+        if self.engine.bot.0.access.blocks_only_the_chat(self.listed_as(), ids)
+            || self.engine.is_from_a_stranger(&self.chat.account, event).await?
+        {
             return Ok(None);
         }
         link_person(self.engine, &self.chat.account, sender).await.map(Some)

@@ -218,3 +218,16 @@ async fn a_handler_can_show_typing_where_the_bot_does_not_by_itself() {
     let shown = [(time("1s"), Shown::Typing), (time("10s"), Shown::TypingStopped)];
     assert_eq!(test.transport().shown(), shown);
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_two_turns_have_one_id_even_if_they_say_the_same_at_the_same_time() {
+    let test = TestBot::start(eager().on_message(async |ctx: Ctx| Ok(ctx.reply(ctx.id()).await?)));
+    let test = test.await;
+    for id in ["a", "a", "b", "b"] {
+        test.user(id).say("x").await;
+    }
+    test.advance("1ms").await;
+    let delivered = test.transport().delivered();
+    let ids: std::collections::HashSet<_> = delivered.iter().map(|it| it.text()).collect();
+    assert_eq!(ids.len(), 4);
+}

@@ -517,3 +517,15 @@ async fn every_other_kind_of_event_is_told_to_listeners_and_makes_no_turn() {
     test.advance("1m").await;
     assert_eq!(log.lines(), kinds.map(|kind| format!("{kind:?}")));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_id_may_have_512_bytes_and_no_more() {
+    let test = TestBot::start(bot()).await;
+    for (length, counts) in [(512, [3, 0]), (513, [3, 3])] {
+        let long = "x".repeat(length);
+        test.member(&long, "a").signal(message("1", "chat")).await;
+        test.member("g", &long).signal(message("", "sender")).await;
+        test.user("a").signal(message(&long, "message")).await;
+        assert_eq!(["botmesh_messages", "invalid"].map(|it| metric(&test, it)), counts);
+    }
+}

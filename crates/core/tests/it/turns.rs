@@ -453,3 +453,27 @@ async fn reset_interrupts_as_cancel_does_unless_it_is_for_another_bot() {
         member.expect_silence("1m").await;
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_chat_with_hundreds_of_turns_due_does_not_hold_up_another() {
+    let bot = Bot::builder(MemoryStore::new()).config(Config::new().quiet_window("0s"));
+    let test = TestBot::start(bot.on_message(echo)).await;
+    let (busy, quiet) = (test.user("busy"), test.user("quiet"));
+    let mut events = vec![busy.event(EventKind::Message(Message::new("", "x"))); 900];
+    events.push(quiet.event(EventKind::Message(Message::new("", "x"))));
+    test.transport().admit(events).await.unwrap();
+    quiet.expect("x").await;
+    let place = test.transport().delivered().iter().position(|it| it.chat == "quiet").unwrap();
+    assert!(place < 10, "{place} replies came first");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_first_turn_that_gives_way_is_still_the_first() {
+    let bot = bot().when(Trigger::welcome(), slow_echo("2s")).on_message(says("again"));
+    let test = TestBot::start(bot).await;
+    let user = test.user("a");
+    user.say("one").await;
+    test.advance("3s").await;
+    user.say("two").await;
+    user.expect("one\ntwo").await;
+}

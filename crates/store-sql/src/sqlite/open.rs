@@ -83,3 +83,16 @@ fn migrator() -> Migrator {
     migrator.dangerous_set_table_name("botmesh_migrations");
     migrator
 }
+
+#[cfg(test)]
+mod tests {
+    #[tokio::test]
+    async fn every_commit_is_flushed() {
+        const FULL: i64 = 2;
+        let folder = tempfile::tempdir().unwrap();
+        let (mut connection, _lock) =
+            super::open(&folder.path().join("bot.db"), "bot").await.unwrap();
+        let level = sqlx::query_scalar::<_, i64>("PRAGMA synchronous").fetch_one(&mut connection);
+        assert_eq!(level.await.unwrap(), FULL);
+    }
+}

@@ -139,3 +139,14 @@ async fn without_a_key_each_one_runs_and_no_matcher_sees_it() {
     }
     talk(&user, &[("hi", "Hello.")]).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_hundred_can_wait_in_one_chat_and_the_next_is_refused() {
+    let (test, user, _) = start(bot().flow(survey())).await;
+    user.say("still typing").await;
+    for order in 0..100 {
+        test.bot().trigger(about(order), &user.chat()).await.unwrap();
+    }
+    let refused = test.bot().trigger(about(100), &user.chat()).await;
+    assert!(matches!(refused, Err(Error::TooManyTriggers(100))));
+}

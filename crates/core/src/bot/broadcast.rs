@@ -98,13 +98,13 @@ impl Bot {
 
     /// How far a broadcast has got, if there has been one with this id.
     pub async fn broadcast_progress(&self, id: &str) -> Result<Option<BroadcastProgress>, Error> {
-        let stored = read::value(&*self.0.store, broadcast::key(id)).await?;
+        let stored = read::value(&self.0.store, broadcast::key(id)).await?;
         Ok(stored.map(|(stored, _)| BroadcastProgress::new(id, &stored)))
     }
 
     /// Stops a broadcast, and returns whether it was under way. Up to 64 more chats may get it.
     pub async fn cancel_broadcast(&self, id: &str) -> Result<bool, Error> {
-        Ok(broadcast::update(&*self.0.store, id, None, |stored| stored.left.take().is_some())
+        Ok(broadcast::update(&self.0.store, id, None, |stored| stored.left.take().is_some())
             .await?
             .is_some_and(|(_, was_on)| was_on))
     }

@@ -85,7 +85,7 @@ impl Bot {
 
     /// The chat with this key or alias, if it is stored.
     pub async fn chat(&self, chat: &ChatKey) -> Result<Option<ChatSummary>, Error> {
-        let (ChatKey(owner), _) = read::head(&*self.0.store, chat).await?;
+        let (ChatKey(owner), _) = read::head(&self.0.store, chat).await?;
         Ok(self.summarise(vec![owner]).await?.pop())
     }
 
@@ -114,11 +114,11 @@ impl Bot {
     /// The next `limit` parts that wait to go out in a chat. Each joins the
     /// [transcript](Self::transcript) once it is sent or given up on.
     pub async fn queued(&self, chat: &ChatKey, limit: usize) -> Result<Vec<Arc<Outbound>>, Error> {
-        let (ChatKey(owner), head) = read::head(&*self.0.store, chat).await?;
+        let (ChatKey(owner), head) = read::head(&self.0.store, chat).await?;
         let (pocket, scan) =
             (head.unwrap_or_default().pocket, Scan::new(&owner, Kind::Outbox, limit));
         let records =
-            read::with_pocket(&*self.0.store, &pocket, &scan).await?.into_iter().take(limit);
+            read::with_pocket(&self.0.store, &pocket, &scan).await?.into_iter().take(limit);
         records.map(|record| Ok(record.body.read::<Arc<Queued>>()?.outbound.clone())).collect()
     }
 

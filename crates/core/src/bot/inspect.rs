@@ -53,7 +53,7 @@ impl Bot {
     /// Reads what is stored for a user in a chat, whether or not the bot is running. A turn that
     /// is under way may have stored only some of its changes.
     pub async fn inspect(&self, chat: &ChatKey, user: &UserKey) -> Result<Inspection, Error> {
-        let store = &*self.0.store;
+        let store = &self.0.store;
         let (chat, head) = read::head(store, chat).await?;
         let (user, _) = read::person(store, user).await?;
 
@@ -86,7 +86,7 @@ impl Bot {
     }
 
     async fn live_values(&self, owner: &Id, kind: Kind) -> Result<BTreeMap<Id, Value>, StoreError> {
-        let records = read::all(&*self.0.store, owner, kind).await?.into_iter();
+        let records = read::all(&self.0.store, owner, kind).await?.into_iter();
         let live = records.filter(|record| record.due.is_none_or(|expiry| expiry > self.now()));
         live.map(|Record { key, body, .. }| Ok((key.name, body.read()?))).collect()
     }

@@ -42,7 +42,7 @@ use crate::{
     builder::ForBot,
     config::Settings,
     engine::{
-        AccessLists, Engine, Watched, queue_outside_turn,
+        AccessLists, Engine, Records, queue_outside_turn,
         transcript::{self, Page},
     },
     metrics::{CustomCounters, Metrics},
@@ -58,9 +58,7 @@ pub struct Bot(pub(crate) Arc<Shared>);
 
 /// What lasts across stops and starts.
 pub(crate) struct Shared {
-    pub(crate) store: Box<dyn Store>,
-    /// Fires as each write to it begins.
-    pub(crate) writing: Arc<tokio::sync::Notify>,
+    pub(crate) store: Records,
     pub(crate) coordinator: Option<Arc<dyn Coordinator>>,
     pub(crate) settings: Settings,
     pub(crate) clock: Clock,
@@ -100,10 +98,8 @@ impl Bot {
         let wiring = ArcSwap::from_pointee(Wiring::new(&additions, &settings, &endpoints)?);
         let (rewired, access, turnstile, engine, server, address, is_up) = Default::default();
         let (additions, metrics) = (additions.into(), Metrics::new());
-        let writing = Arc::<tokio::sync::Notify>::default();
         Ok(Self(Arc::new(Shared {
-            store: Box::new(Watched { store, writing: writing.clone() }),
-            writing,
+            store: Records::new(store),
             coordinator,
             settings,
             clock,
@@ -176,7 +172,7 @@ impl Bot {
         before: Option<u64>,
         limit: usize,
     ) -> Result<Vec<Entry>, Error> {
-        Ok(transcript::page(&*self.0.store, chat, Page::Before(before), limit).await?)
+        Ok(transcript::page(&self.0.store, chat, Page::Before(before), limit).await?)
     }
 
     /// The newest `limit` finished turns of a chat, oldest first. For the page before that, pass
@@ -187,7 +183,7 @@ impl Bot {
         before: Option<u64>,
         limit: usize,
     ) -> Result<Vec<TurnRecord>, Error> {
-        Ok(transcript::turns(&*self.0.store, chat, before, limit).await?)
+        Ok(transcript::turns(&self.0.store, chat, before, limit).await?)
     }
 
     /// The transports' routes with `/healthz` and `/readyz`, to merge into the application's own

@@ -66,7 +66,7 @@ impl Profile {
     }
 
     async fn read(&self, key: &str) -> Result<Stored, StoreError> {
-        let store = &*self.bot.0.store;
+        let store = &self.bot.0.store;
         let (user, _) = read::person(store, &self.user).await?;
         Stored::read(store, Key::named(&user.0, Kind::Profile, key), self.bot.now()).await
     }
@@ -97,7 +97,7 @@ impl Bot {
 
     /// The user of a direct chat.
     async fn user_of(&self, chat: &ChatKey) -> Result<Option<UserKey>, StoreError> {
-        let (chat, head) = read::head(&*self.0.store, chat).await?;
+        let (chat, head) = read::head(&self.0.store, chat).await?;
         Ok(read::user_of(&chat, &head.unwrap_or_default()))
     }
 
@@ -117,7 +117,7 @@ impl Bot {
         let Some(user) = user else { return Ok(wiring.language(None, None, || known)) };
         let chosen = self.profile(&user).read(PROFILE_KEY).await?.value;
         let chosen: Option<String> = chosen.and_then(|json| decode(PROFILE_KEY, &json).ok());
-        let (_, person) = read::person(&*self.0.store, &user).await?;
+        let (_, person) = read::person(&self.0.store, &user).await?;
         let reported = person.and_then(|(person, _)| person.sender.language.clone());
         Ok(wiring.language(chosen.as_deref(), reported.as_deref(), || known))
     }

@@ -2,12 +2,12 @@
 
 use botmesh_spi::{
     Id,
-    store::{Batch, Body, Key, Kind, Record, Store, StoreError},
+    store::{Batch, Body, Key, Kind, Record, StoreError},
 };
 use foldhash::HashSet;
 use parking_lot::{Mutex, RwLock};
 
-use super::{Engine, read};
+use super::{Engine, Records, read};
 
 /// The number is stored, as the `seq` of the list's records.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ pub(crate) struct AccessLists {
 }
 
 impl AccessLists {
-    pub(crate) async fn load(&self, store: &dyn Store) -> Result<(), StoreError> {
+    pub(crate) async fn load(&self, store: &Records) -> Result<(), StoreError> {
         let _changing = self.changing.lock().await;
         let version = read::record(store, version_key()).await?.map(|record| record.version);
         if version.is_some() && version == self.version() {
@@ -71,7 +71,7 @@ impl AccessLists {
 
     pub(crate) async fn set(
         &self,
-        store: &dyn Store,
+        store: &Records,
         list: List,
         name: Id,
         is_on_it: bool,
@@ -111,6 +111,16 @@ impl AccessLists {
         user: impl Iterator<Item = Id>,
     ) -> bool {
         is_allowed(&self.lists.read(), chat, user)
+    }
+
+    /// Whether the block list has the chat, and not the user.
+    pub(super) fn blocks_only_the_chat(
+        &self,
+        chat: impl Iterator<Item = Id>,
+        user: impl Iterator<Item = Id>,
+    ) -> bool {
+        let [blocked_chats, blocked_users, ..] = &*self.lists.read();
+        any_in(blocked_chats, chat) && !any_in(blocked_users, user)
     }
 
     pub(super) fn is_allow_list_on(&self) -> bool {

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use botmesh_internal::records::{Audience, Broadcast, Json, Tally};
 use botmesh_spi::{
     ChatKind, Id, Timestamp,
-    store::{Batch, Body, Key, Kind, Record, Scan, Store, StoreError, Written},
+    store::{Batch, Body, Key, Kind, Record, Scan, StoreError, Written},
 };
 use futures_util::{StreamExt as _, future::join_all, stream::FuturesUnordered};
 
 use super::{
-    Engine,
+    Engine, Records,
     chat::Freshness,
     jobs,
     outage::patiently_send,
@@ -64,7 +64,7 @@ pub(crate) fn begin(
 
 /// Changes a broadcast's record, and deletes a page of its list with that.
 pub(crate) async fn update<R>(
-    store: &dyn Store,
+    store: &Records,
     id: &str,
     page: Option<Key>,
     change: impl Fn(&mut Broadcast) -> R,
@@ -87,7 +87,7 @@ pub(crate) async fn update<R>(
 
 /// Takes chats off the lists of the broadcasts that have yet to reach them.
 pub(super) async fn forget(
-    store: &dyn Store,
+    store: &Records,
     is_forgotten: impl Fn(&ChatKey) -> bool,
 ) -> Result<(), StoreError> {
     let broadcasts = read::all(store, &Id::EMPTY, Kind::Broadcast).await?;

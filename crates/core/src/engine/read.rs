@@ -5,11 +5,12 @@ use std::sync::Arc;
 use botmesh_internal::records::{Head, Person, Pocket};
 use botmesh_spi::{
     ChatKind, Id,
-    store::{Batch, Key, Kind, Record, Scan, Store, StoreError, Written},
+    store::{Batch, Key, Kind, Record, Scan, StoreError, Written},
 };
 use futures_util::future::try_join_all;
 use serde::de::DeserializeOwned;
 
+use super::Records;
 use crate::{ChatKey, UserKey};
 
 /// How many records are asked for at a time.
@@ -19,12 +20,12 @@ pub(crate) const PAGE: usize = 500;
 /// few to crowd out turns.
 const AT_ONCE: usize = 16;
 
-pub(crate) async fn record(store: &dyn Store, key: Key) -> Result<Option<Record>, StoreError> {
+pub(crate) async fn record(store: &Records, key: Key) -> Result<Option<Record>, StoreError> {
     Ok(store.get(&[key]).await?.pop().flatten())
 }
 
 /// The value at `key`, with its version.
-pub(crate) async fn value<T>(store: &dyn Store, key: Key) -> Result<Option<(T, u64)>, StoreError>
+pub(crate) async fn value<T>(store: &Records, key: Key) -> Result<Option<(T, u64)>, StoreError>
 where
     T: DeserializeOwned + Clone + 'static,
 {
@@ -43,7 +44,7 @@ where
 }
 
 /// The value at a record's key, which becomes that record if there is none. Racers all get one answer.
-pub(crate) async fn value_or_put<T>(store: &dyn Store, new: Record) -> Result<T, StoreError>
+pub(crate) async fn value_or_put<T>(store: &Records, new: Record) -> Result<T, StoreError>
 where
     T: DeserializeOwned + Clone + 'static,
 {
@@ -61,7 +62,7 @@ where
 
 /// The stable key of a chat that may be named by an alias, and its head if it is stored.
 pub(crate) async fn head(
-    store: &dyn Store,
+    store: &Records,
     chat: &ChatKey,
 ) -> Result<(ChatKey, Option<Head>), StoreError> {
     let mut chat = chat.clone();
@@ -79,7 +80,7 @@ pub(crate) async fn head(
 ///
 /// The head has to have been read first. A record only ever moves from there to a row, so none is missed.
 pub(crate) async fn with_pocket(
-    store: &dyn Store,
+    store: &Records,
     pocket: &Pocket,
     scan: &Scan,
 ) -> Result<Vec<Record>, StoreError> {
@@ -97,7 +98,7 @@ pub(crate) fn user_of(chat: &ChatKey, head: &Head) -> Option<UserKey> {
 
 /// The stable key of a user who may be named by an alias, and their record with its version.
 pub(crate) async fn person(
-    store: &dyn Store,
+    store: &Records,
     user: &UserKey,
 ) -> Result<(UserKey, Option<(Arc<Person>, u64)>), StoreError> {
     let mut user = user.clone();
@@ -112,7 +113,7 @@ pub(crate) async fn person(
 
 /// All of an owner's records of one kind.
 pub(crate) async fn all(
-    store: &dyn Store,
+    store: &Records,
     owner: &Id,
     kind: Kind,
 ) -> Result<Vec<Record>, StoreError> {
@@ -127,7 +128,7 @@ pub(crate) async fn all(
 
 /// Visits them in order, holding one page at a time.
 pub(super) async fn each(
-    store: &dyn Store,
+    store: &Records,
     owner: &Id,
     kind: Kind,
     visit: impl FnMut(Record) -> Result<(), StoreError>,
@@ -137,14 +138,14 @@ pub(super) async fn each(
 
 /// An owner's records of one kind, with the first page read. Several can be opened in one round trip.
 pub(super) struct Pages<'a> {
-    store: &'a dyn Store,
+    store: &'a Records,
     scan: Scan,
     first: Vec<Record>,
 }
 
 impl<'a> Pages<'a> {
     pub(super) async fn open(
-        store: &'a dyn Store,
+        store: &'a Records,
         owner: &Id,
         kind: Kind,
     ) -> Result<Self, StoreError> {

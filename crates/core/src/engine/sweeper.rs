@@ -52,12 +52,16 @@ where
 {
     let (shared, mut was_failing) = (&engine.bot.0, false);
     loop {
-        let (writing, rewired) = (shared.writing.notified(), shared.rewired.notified());
+        let (written, rewired) = (shared.store.written.notified(), shared.rewired.notified());
         let mut stirred = pin!(async {
-            tokio::select! { biased; () = writing => {}, () = rewired => {} }
+            tokio::select! { biased; () = written => {}, () = rewired => {} }
         });
         let calm_at = Instant::now() + LULL;
         loop {
+            // Replicas keep their coordinator's time.
+            if engine.cluster.is_none() {
+                shared.clock.follow_jumps();
+            }
             report(chore().await, &mut was_failing);
             let is_calm = engine.cluster.is_none() && !was_failing && Instant::now() >= calm_at;
             let soon = DueQuery::new(kind, engine.now() + LULL + LOOK_AHEAD, 1);

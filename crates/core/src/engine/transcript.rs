@@ -5,9 +5,10 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use botmesh_internal::records::{Finished, Head, Waiting};
 use botmesh_spi::{
     Content, Entry, Id, Progress, Said, Status,
-    store::{Key, Kind, Record, Scan, Store, StoreError},
+    store::{Key, Kind, Record, Scan, StoreError},
 };
 
+use super::Records;
 use super::read;
 use crate::{ChatKey, TurnRecord};
 
@@ -45,7 +46,7 @@ impl Page {
 /// only ever move onwards, from its pocket to the inbox to the transcript, so reading in this order
 /// misses none.
 pub(crate) async fn page(
-    store: &dyn Store,
+    store: &Records,
     chat: &ChatKey,
     page: Page,
     limit: usize,
@@ -83,7 +84,7 @@ pub(crate) async fn page(
 }
 
 async fn apply_receipts(
-    store: &dyn Store,
+    store: &Records,
     owner: &Id,
     entries: &mut [Entry],
 ) -> Result<(), StoreError> {
@@ -108,7 +109,7 @@ async fn apply_receipts(
 
 /// The latest `limit` rows that were really part of the conversation, leaving out one turn's.
 pub(crate) async fn conversation(
-    store: &dyn Store,
+    store: &Records,
     chat: &ChatKey,
     turn: u64,
     limit: usize,
@@ -149,7 +150,7 @@ pub(crate) async fn conversation(
 
 /// The newest finished turns below the number `before`, oldest first.
 pub(crate) async fn turns(
-    store: &dyn Store,
+    store: &Records,
     chat: &ChatKey,
     before: Option<u64>,
     limit: usize,

@@ -3,9 +3,10 @@
 use botmesh_internal::records::Json;
 use botmesh_spi::{
     Timestamp,
-    store::{Batch, Body, Key, Record, Store, StoreError},
+    store::{Batch, Body, Key, Record, StoreError},
 };
 
+use super::Records;
 use super::read;
 
 /// A value as it was read.
@@ -19,7 +20,7 @@ pub(crate) struct Stored {
 
 impl Stored {
     pub(crate) async fn read(
-        store: &dyn Store,
+        store: &Records,
         key: Key,
         now: Timestamp,
     ) -> Result<Self, StoreError> {

@@ -40,7 +40,7 @@ impl Engine {
     pub(super) async fn admit(
         self: &Arc<Self>,
         channel: usize,
-        events: Vec<Event>,
+        mut events: Vec<Event>,
     ) -> Result<(), HostError> {
         // Taken before the check, so that a stop either refuses this call or waits for it.
         let _under_way = self.intake.token();
@@ -51,48 +51,50 @@ impl Engine {
         if has_messages && self.is_backlog_full() {
             return Err(HostError::Backlog);
         }
+        let mut echoed = Vec::new();
+        events.retain(|event| self.screen(channel, event, &mut echoed));
         let stored = match events.as_slice() {
-            [event] if self.cluster.is_none() => self.admit_run(channel, &[event]).await,
+            [event] if self.cluster.is_none() => self.admit_run(channel, &[event]).await.map(drop),
             events => Box::pin(self.admit_by_chat(channel, events)).await,
         };
         stored.map_err(|err| {
             tracing::error!(%err, transport = %self.channel(channel).name, "cannot store an event");
             HostError::Store
-        })
+        })?;
+        // A batch that is refused comes again, and its echoes with it.
+        self.echoes.iter().for_each(|filter| filter.use_up(&echoed));
+        Ok(())
     }
 
-    /// Stores a [run](runs) of events.
-    async fn admit_run(self: &Arc<Self>, channel: usize, run: &[&Event]) -> Result<(), StoreError> {
+    /// Stores a [run](runs) of screened events. Returns false, having stored nothing, if there are
+    /// several and any is a duplicate.
+    async fn admit_run(
+        self: &Arc<Self>,
+        channel: usize,
+        run: &[&Event],
+    ) -> Result<bool, StoreError> {
         let (channel, accounts) = &self.channels[channel];
-        let run: Vec<_> =
-            run.iter().copied().filter(|it| self.screen(channel, accounts, it)).collect();
-        let Some(account) = run.first().and_then(|it| accounts.get(&it.account)) else {
-            return Ok(());
-        };
+        let account = &accounts[&run[0].account];
         // A message is written unless it is blocked, and a stale copy cannot be committed.
         let is_message = matches!(run[0].kind, EventKind::Message(_));
         let mut freshness = if is_message { Freshness::Assumed } else { Freshness::Checked };
         let (mut races, mut may_be_stale) = (0, self.cluster.is_some());
-        let (mut left, mut at_once) = (&run[..], run.len());
-        while let Some(events) = left.get(..at_once) {
-            match self.try_admit(account, events, freshness).await? {
+        loop {
+            match self.try_admit(account, run, freshness).await? {
+                Tried::Done => return Ok(true),
+                Tried::Again => count_race(&mut races)?,
                 // Another replica may have changed the lists, or linked an id to one that is allowed.
                 Tried::Dropped(Dropped::Blocked) if std::mem::take(&mut may_be_stale) => {
                     Box::pin(self.refresh_access()).await?;
                     freshness = Freshness::Checked;
                 }
-                // The others may be new.
-                Tried::Dropped(Dropped::Duplicate) if at_once > 1 => at_once = 1,
-                Tried::Again => count_race(&mut races)?,
-                tried => {
-                    if let Tried::Dropped(reason) = tried {
-                        events.iter().for_each(|_| channel.counters.dropped(reason));
-                    }
-                    (left, races) = (&left[at_once..], 0);
+                Tried::Dropped(Dropped::Duplicate) if run.len() > 1 => return Ok(false),
+                Tried::Dropped(reason) => {
+                    run.iter().for_each(|_| channel.counters.dropped(reason));
+                    return Ok(true);
                 }
             }
         }
-        Ok(())
     }
 
     /// The events of a run share their chat and sender, so the first is judged for all.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use botmesh_internal::records;
 use botmesh_spi::{
     Id,
-    store::{Batch, Body, Change, Due, Key, Kind, Record, Store, StoreError, Written},
+    store::{Batch, Body, Change, Due, Key, Kind, Record, StoreError, Written},
 };
 use foldhash::HashSet;
 use parking_lot::Mutex;
@@ -20,7 +20,7 @@ use tokio::{
 };
 
 use super::{
-    Engine, broadcast, read, retention,
+    Engine, Records, broadcast, read, retention,
     sweeper::{LOOK_AHEAD, POLL},
 };
 use crate::{Bot, ChatKey, Error, Job, wiring::Wiring};
@@ -51,7 +51,7 @@ pub(super) fn key(chat: Option<&ChatKey>, key: &str) -> Key {
 
 /// Where a chat's job may be: under any id that the chat has had. A new one goes at the first.
 pub(crate) async fn keys(
-    store: &dyn Store,
+    store: &Records,
     chat: Option<&ChatKey>,
     name: &str,
 ) -> Result<Vec<Key>, StoreError> {

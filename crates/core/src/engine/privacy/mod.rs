@@ -7,16 +7,16 @@ use std::sync::{Arc, atomic::Ordering::SeqCst};
 use botmesh_internal::records::{Head, Sealed, Tries};
 use botmesh_spi::{
     ChatKind,
-    store::{Batch, Key, Kind, Record, Store, StoreError},
+    store::{Batch, Key, Kind, Record, StoreError},
 };
 use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 use subject::Subject;
 
-use super::{Engine, broadcast, chat::Committed, read};
+use super::{Engine, Records, broadcast, chat::Committed, read};
 use crate::{ChatKey, Error, UserKey};
 
-pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, StoreError> {
+pub(crate) async fn export(store: &Records, user: &UserKey) -> Result<Value, StoreError> {
     let subject = Subject::find(store, user).await?;
     let mut chats = Map::new();
     for (chat, kind) in &subject.chats {

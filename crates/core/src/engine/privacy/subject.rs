@@ -5,13 +5,14 @@ use std::sync::Arc;
 use botmesh_internal::records::{Dead, DeadWork, Finished, Head, Job, Paused, Queued, Waiting};
 use botmesh_spi::{
     ChatKind, Entry, Id, Said,
-    store::{Key, Kind, Record, Store, StoreError},
+    store::{Key, Kind, Record, StoreError},
 };
 use foldhash::HashSet;
 
 use crate::{
     ChatKey, UserKey,
     engine::{
+        Records,
         chat::listing,
         host::file_notes,
         read::{self, Pages},
@@ -55,7 +56,7 @@ struct Trail {
 }
 
 impl Subject {
-    pub(super) async fn find(store: &dyn Store, user: &UserKey) -> Result<Self, StoreError> {
+    pub(super) async fn find(store: &Records, user: &UserKey) -> Result<Self, StoreError> {
         let (user, person) = read::person(store, user).await?;
         let aliases = person.map(|(person, _)| person.sender.aliases.clone()).unwrap_or_default();
         let ids: Vec<_> = [user.id().into()].into_iter().chain(aliases).collect();
@@ -84,7 +85,7 @@ impl Subject {
     }
 
     /// What is stored under each of their ids.
-    pub(super) async fn records(&self, store: &dyn Store) -> Result<Vec<Record>, StoreError> {
+    pub(super) async fn records(&self, store: &Records) -> Result<Vec<Record>, StoreError> {
         own_records(store, &self.user, &self.ids, &OF_A_USER).await
     }
 
@@ -92,7 +93,7 @@ impl Subject {
     /// replies to those.
     pub(super) async fn records_in(
         &self,
-        store: &dyn Store,
+        store: &Records,
         chat: &ChatKey,
         kind: ChatKind,
         head: &Head,
@@ -183,7 +184,7 @@ impl Subject {
 }
 
 async fn own_records(
-    store: &dyn Store,
+    store: &Records,
     user: &UserKey,
     ids: &[Id],
     kinds: &[Kind],

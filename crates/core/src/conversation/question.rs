@@ -223,7 +223,7 @@ impl<S> Question<f64, S> {
 
 impl<S> Question<Date, S> {
     /// A numeric date. `03/04` is read in the order of the user's locale, and asked for again if
-    /// that does not settle it.
+    /// that does not settle it, or if it has no year and New Year leaves that in doubt.
     pub fn date(prompt: impl Into<Draft>) -> Self {
         Self::new(prompt, "date", |reply| {
             answers::date(reply.text, reply.locale, reply.now).map(Date::read)

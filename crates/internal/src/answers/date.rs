@@ -3,6 +3,7 @@
 use std::fmt;
 
 use botmesh_spi::Timestamp;
+use jiff::civil;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{
@@ -10,6 +11,9 @@ use super::{
     locale::{self, First},
     typed::{is_digits, plain},
 };
+
+/// Within this many days, people leave out the year even across New Year.
+const NEAR_DAYS: i32 = 92;
 
 /// A day in the Gregorian calendar, which is written as `YYYY-MM-DD`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,8 +29,13 @@ pub struct Date {
 impl Date {
     fn existing(year: i16, month: &str, day: &str) -> Option<Self> {
         let (month, day) = (figure(month, &[1, 2])?, figure(day, &[1, 2])?);
-        jiff::civil::Date::new(year, month as i8, day as i8).ok()?;
+        civil::Date::new(year, month as i8, day as i8).ok()?;
         Some(Self { year, month: month as u8, day: day as u8 })
+    }
+
+    fn is_near(&self, today: civil::Date) -> bool {
+        civil::Date::new(self.year, self.month as i8, self.day as i8)
+            .is_ok_and(|date| (date - today).get_days().abs() <= NEAR_DAYS)
     }
 }
 
@@ -58,7 +67,8 @@ impl<'de> Deserialize<'de> for Date {
 /// Reads a date with its year first, or a day and a month in either order and perhaps a year.
 ///
 /// `locale`, a BCP 47 tag, matters only when both orders give a date. With no year it is the year
-/// of `now` in UTC. A two-digit year is up to 10 years ahead or else in the past, except that one
+/// of `now` in UTC, and ambiguous if that day is also near in the year before or after.
+/// A two-digit year is up to 10 years ahead or else in the past, except that one
 /// from 11 to 30 years ahead is ambiguous: it could as well be a birthday.
 pub fn date(text: &str, locale: &str, now: Timestamp) -> Result<Date, Misread> {
     match readings(&plain(text)?, locale::first(locale), now).as_deref() {
@@ -69,17 +79,18 @@ pub fn date(text: &str, locale: &str, now: Timestamp) -> Result<Date, Misread> {
 }
 
 fn readings(text: &str, first: Option<First>, now: Timestamp) -> Option<Vec<Date>> {
+    let today = today(now)?;
     let separator = text.chars().find(|c| "/.-".contains(*c))?;
     let parts: Vec<_> = text.split(separator).map(|part| part.trim_matches(' ')).collect();
     let (one, other, years) = match parts[..] {
         [year, month, day] if year.len() == 4 => {
             return Some(vec![Date::existing(full_year(year)?, month, day)?]);
         }
-        [one, other] => (one, other, vec![year_of(now)?]),
+        [one, other] => (one, other, [-1, 1, 0].map(|step| today.year() + step).into()),
         [one, other, year] if year.len() == 4 => (one, other, vec![full_year(year)?]),
         // Where the year comes first, it could be at either end of `25/04/13`.
         [one, other, year] if first != Some(First::Year) => {
-            (one, other, years_ending(figure(year, &[2])?, year_of(now)?))
+            (one, other, years_ending(figure(year, &[2])?, today.year()))
         }
         _ => return None,
     };
@@ -92,7 +103,9 @@ fn readings(text: &str, first: Option<First>, now: Timestamp) -> Option<Vec<Date
             _ => [day_first, month_first.filter(|_| month_first != day_first)],
         }
     };
-    Some(years.into_iter().flat_map(in_year).flatten().collect())
+    let is_likely =
+        |date: &Date| parts.len() > 2 || date.year == today.year() || date.is_near(today);
+    Some(years.into_iter().flat_map(in_year).flatten().filter(is_likely).collect())
 }
 
 fn years_ending(digits: i16, this_year: i16) -> Vec<i16> {
@@ -105,9 +118,9 @@ fn years_ending(digits: i16, this_year: i16) -> Vec<i16> {
     }
 }
 
-fn year_of(now: Timestamp) -> Option<i16> {
+fn today(now: Timestamp) -> Option<civil::Date> {
     let now = jiff::Timestamp::from_millisecond(now.as_millis()).ok()?;
-    Some(jiff::tz::Offset::UTC.to_datetime(now).year())
+    Some(jiff::tz::Offset::UTC.to_datetime(now).date())
 }
 
 fn full_year(text: &str) -> Option<i16> {

@@ -47,6 +47,19 @@ fn a_short_year_is_not_guessed_at() {
 }
 
 #[test]
+fn a_date_with_no_year_is_not_guessed_at_around_new_year() {
+    let on = |today: &str, text| {
+        let now = format!("{today}T12:00Z").parse::<jiff::Timestamp>().unwrap().as_second();
+        date(text, "es", botmesh_spi::Timestamp::from_secs(now)).map(|date| date.to_string())
+    };
+    assert_eq!(on("2027-12-30", "2/1"), ambiguous("2028-01-02", "2027-01-02"));
+    assert_eq!(on("2027-01-02", "31/12"), ambiguous("2026-12-31", "2027-12-31"));
+    assert_eq!(on("2027-12-30", "29/2").as_deref(), Ok("2028-02-29"));
+    assert_eq!(on("2027-12-30", "31/12").as_deref(), Ok("2027-12-31"));
+    assert_eq!(on("2027-04-10", "25/12").as_deref(), Ok("2027-12-25"));
+}
+
+#[test]
 fn impossible_dates_are_refused() {
     let texts = "|13|31/04|29/02|29/02/2100|13/13|0/4|2027-13-04|2027-04|13/04-2027|13/04/202|\
                  13/04/0027|13/\n04|13/04/2027/1|13/+4|013/04";

@@ -72,7 +72,9 @@ pub use key::{ChatKey, KeyError, UserKey};
 pub use language::{Language, LanguageSource, Phrase, Variable, t};
 pub use metrics::{Drops, Endings, Histogram, TransportMetrics};
 pub use plugin::{Plugged, Plugin, SlashCommands};
-pub use routing::{CallTrigger, Command, Handler, Next, Plan, PlanAct, Scope, Trigger, plan};
+pub use routing::{
+    CallTrigger, Command, Handler, IntoTexts, Next, Plan, PlanAct, Scope, Trigger, plan,
+};
 pub use send::{Delivery, Draft, Markdown, ReplyWindow, SendError};
 pub use start::Start;
 

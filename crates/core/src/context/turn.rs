@@ -58,11 +58,16 @@ impl<S> Turn<S> {
         self.view.attempt.tap()
     }
 
-    /// What follows the command, trimmed. It is empty if the turn is not a command.
+    /// What follows the command, trimmed, or what follows a
+    /// [`tap_prefix`](crate::Trigger::tap_prefix) in the tap's id. For any other turn it is empty.
     pub fn args(&self) -> &str {
+        let Some(route) = &self.view.route else { return "" };
+        if let Some((prefix, id)) = route.tap_prefix().zip(self.tap()) {
+            return id.strip_prefix(prefix).unwrap_or_default();
+        }
         let prefix = &self.view.attempt.engine.settings().command_prefix;
-        let route = self.view.route.as_ref().and_then(|route| route.command());
-        route.and_then(|_| Parsed::new(self.text(), prefix)).map_or("", |parsed| parsed.args)
+        let parsed = route.command().and_then(|_| Parsed::new(self.text(), prefix));
+        parsed.map_or("", |parsed| parsed.args)
     }
 
     /// A group of the regex that triggered this handler, counted from one.

@@ -3,6 +3,7 @@
 mod command;
 mod handler;
 mod table;
+mod texts;
 mod trigger;
 
 pub use command::Command;
@@ -10,4 +11,5 @@ pub(crate) use command::Parsed;
 pub(crate) use handler::{Action, Callback, callback};
 pub use handler::{Handler, Next, Plan, PlanAct, plan};
 pub(crate) use table::{Reading, Registration, Route, Routes, Selector};
+pub use texts::IntoTexts;
 pub use trigger::{CallTrigger, Scope, Trigger};

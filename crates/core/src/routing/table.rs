@@ -105,7 +105,7 @@ impl Selector {
             Self::Trigger(Pattern::Text(_, texts), _) => {
                 texts.is_empty() || texts.iter().any(|text| fold(text).is_empty())
             }
-            Self::Trigger(Pattern::Tap(id), _) => id.is_empty(),
+            Self::Trigger(Pattern::Tap(id) | Pattern::TapPrefix(id), _) => id.is_empty(),
             Self::Trigger(Pattern::Kinds(kinds), _) => kinds.is_empty(),
             _ => false,
         };
@@ -260,6 +260,9 @@ impl Route {
             && match &self.selector {
                 Selector::Answer => attempt.is_answer(),
                 Selector::Trigger(Pattern::Welcome, _) => attempt.first_contact,
+                Selector::Trigger(Pattern::TapPrefix(prefix), _) => {
+                    attempt.tap().is_some_and(|id| id.starts_with(prefix))
+                }
                 Selector::Trigger(Pattern::Predicate(test), _) => test(view),
                 Selector::Trigger(Pattern::BuiltRegex(regex), _) => {
                     attempt.tap().is_none() && regex.is_match(view.trigger_text())
@@ -274,6 +277,13 @@ impl Route {
     pub(crate) fn command(&self) -> Option<&Command> {
         match &self.selector {
             Selector::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn tap_prefix(&self) -> Option<&str> {
+        match &self.selector {
+            Selector::Trigger(Pattern::TapPrefix(prefix), _) => Some(prefix),
             _ => None,
         }
     }

@@ -6,11 +6,12 @@ use botmesh_internal::triggers::Position;
 use botmesh_spi::MessageKind;
 use regex::Regex;
 
+use super::IntoTexts;
 use crate::Turn;
 
 /// What a turn has to be like for a handler to get it. See [`Builder::when`](crate::Builder::when).
 ///
-/// A text or an array of texts converts into [`equals`](Self::equals), a [`MessageKind`] or an
+/// A text or a [list of texts](IntoTexts) converts into [`equals`](Self::equals), a [`MessageKind`] or an
 /// array of them into [`kinds`](Self::kinds), and a [`Regex`] into [`regex`](Self::regex).
 ///
 /// When several match, they are tried in the order of the constructors below, and otherwise in the
@@ -55,6 +56,7 @@ pub enum CallTrigger {
 pub(crate) enum Pattern<P> {
     Welcome,
     Tap(String),
+    TapPrefix(String),
     Text(Position, Vec<String>),
     Regex(Result<Regex, regex::Error>),
     /// It may have flags that its source does not show, so it cannot join the index.
@@ -68,8 +70,8 @@ impl<S> Trigger<S> {
         Self { pattern, scope: Scope::All }
     }
 
-    fn text(position: Position, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self::new(Pattern::Text(position, texts.into_iter().map(Into::into).collect()))
+    fn text(position: Position, texts: impl IntoTexts) -> Self {
+        Self::new(Pattern::Text(position, texts.into_texts()))
     }
 
     /// A user's first turn ever, in any chat. Call [`Ctx::pass`](crate::Ctx::pass) after greeting
@@ -83,18 +85,23 @@ impl<S> Trigger<S> {
         Self::new(Pattern::Tap(id.into()))
     }
 
+    /// A tap whose id starts with this, for buttons that carry data. [`Turn::args`] gives the rest.
+    pub fn tap_prefix(prefix: impl Into<String>) -> Self {
+        Self::new(Pattern::TapPrefix(prefix.into()))
+    }
+
     /// The whole text is one of these.
-    pub fn equals(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn equals(texts: impl IntoTexts) -> Self {
         Self::text(Position::Whole, texts)
     }
 
     /// The text starts with one of these.
-    pub fn starts_with(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn starts_with(texts: impl IntoTexts) -> Self {
         Self::text(Position::Start, texts)
     }
 
     /// The text ends with one of these.
-    pub fn ends_with(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn ends_with(texts: impl IntoTexts) -> Self {
         Self::text(Position::End, texts)
     }
 
@@ -104,7 +111,7 @@ impl<S> Trigger<S> {
     }
 
     /// The text has one of these in it, even within a word.
-    pub fn contains(texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn contains(texts: impl IntoTexts) -> Self {
         Self::text(Position::Anywhere, texts)
     }
 
@@ -135,6 +142,7 @@ impl<P> Pattern<P> {
         match self {
             Self::Welcome => Pattern::Welcome,
             Self::Tap(id) => Pattern::Tap(id),
+            Self::TapPrefix(prefix) => Pattern::TapPrefix(prefix),
             Self::Text(position, texts) => Pattern::Text(position, texts),
             Self::Regex(regex) => Pattern::Regex(regex),
             Self::BuiltRegex(regex) => Pattern::BuiltRegex(regex),
@@ -148,22 +156,23 @@ impl<P> Pattern<P> {
         match self {
             Self::Welcome => (1, "welcome".to_owned()),
             Self::Tap(id) => (2, format!("tap {id}")),
+            Self::TapPrefix(prefix) => (3, format!("tap prefix {prefix}")),
             Self::Text(position, texts) => {
                 let (rank, verb) = match position {
-                    Position::Whole => (3, "equals"),
-                    Position::Start => (4, "starts with"),
-                    Position::End => (5, "ends with"),
-                    Position::Anywhere => (7, "contains"),
+                    Position::Whole => (4, "equals"),
+                    Position::Start => (5, "starts with"),
+                    Position::End => (6, "ends with"),
+                    Position::Anywhere => (8, "contains"),
                 };
                 (rank, format!("{verb} {}", texts.first().map_or("", String::as_str)))
             }
             Self::Regex(regex) => {
-                (6, format!("regex {}", regex.as_ref().map_or("", |it| it.as_str())))
+                (7, format!("regex {}", regex.as_ref().map_or("", |it| it.as_str())))
             }
-            Self::BuiltRegex(regex) => (6, format!("regex {regex}")),
-            Self::Predicate(_) => (8, "predicate".to_owned()),
+            Self::BuiltRegex(regex) => (7, format!("regex {regex}")),
+            Self::Predicate(_) => (9, "predicate".to_owned()),
             Self::Kinds(kinds) => {
-                (if kinds.len() == 1 { 9 } else { 10 }, format!("kind {kinds:?}").to_lowercase())
+                (if kinds.len() == 1 { 10 } else { 11 }, format!("kind {kinds:?}").to_lowercase())
             }
         }
     }
@@ -175,20 +184,8 @@ impl<S> fmt::Debug for Trigger<S> {
     }
 }
 
-impl<S> From<&str> for Trigger<S> {
-    fn from(text: &str) -> Self {
-        Self::equals([text])
-    }
-}
-
-impl<S> From<String> for Trigger<S> {
-    fn from(text: String) -> Self {
-        Self::equals([text])
-    }
-}
-
-impl<S, const N: usize> From<[&str; N]> for Trigger<S> {
-    fn from(texts: [&str; N]) -> Self {
+impl<S, T: IntoTexts> From<T> for Trigger<S> {
+    fn from(texts: T) -> Self {
         Self::equals(texts)
     }
 }

@@ -26,9 +26,9 @@ async fn matchers_go_by_specificity_then_by_order_and_pass_hands_on() {
         ("media", Trigger::media()),
         ("image", MessageKind::Image.into()),
         ("predicate", Trigger::predicate(|turn: &Turn| turn.text().len() == 8)),
-        ("contains", Trigger::contains(["d l"])),
+        ("contains", Trigger::contains("d l")),
         ("regex", Trigger::regex("^Red")),
-        ("ends", Trigger::ends_with(["LAMP"])),
+        ("ends", Trigger::ends_with(vec!["shade".to_owned(), "LAMP".to_owned()])),
         ("starts", Trigger::starts_with(["red"])),
         ("equals", "red lamp".into()),
         ("equals too", ["lamp", "réd  lamp"].into()),
@@ -238,4 +238,21 @@ async fn after_a_rewrite_the_newest_fragment_is_still_the_whole_of_that_message(
     user.say("Hi\nthere").await;
     user.say("CANCEL").await;
     user.expect("cancel").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_tap_prefix_comes_after_a_whole_id_and_gives_the_rest() {
+    let rest = async |ctx: Ctx| Ok(ctx.reply(format!("rest {}", ctx.args())).await?);
+    let bot = eager()
+        .when(MessageKind::Tap, says("any tap"))
+        .when(Trigger::tap_prefix("buy:"), rest)
+        .when(Trigger::tap("buy:all"), says("all"))
+        .on_message(says("text"));
+    let user = TestBot::start(bot).await.user("a");
+    for (id, reply) in [("buy:Lamp 2", "rest Lamp 2"), ("buy:all", "all"), ("rebuy:1", "any tap")] {
+        user.tap(id).await;
+        user.expect(reply).await;
+    }
+    user.say("buy:lamp").await;
+    user.expect("text").await;
 }

@@ -1,10 +1,11 @@
 //! What is sent, and what comes of it.
 
-use std::{fmt, io, path::PathBuf, sync::Arc, time::Duration};
+use std::{fmt, io, mem, path::PathBuf, sync::Arc, time::Duration};
 
 use botmesh_internal::{adapt::Unfit, markdown, records::Wording};
 use botmesh_spi::{
-    Author, Content, Id, Template, Text, Timestamp, TransportError, store::StoreError,
+    Author, Button, Buttons, Content, Id, Template, Text, Timestamp, TransportError,
+    store::StoreError,
 };
 
 use crate::{ChatKey, Failure, Phrase, wiring::Wiring};
@@ -17,6 +18,8 @@ pub struct Draft {
     pub(crate) content: Content,
     /// What takes the content's place once the language is known.
     pub(crate) phrase: Option<Box<Phrase>>,
+    /// What is added to the content then, each with its label.
+    pub(crate) buttons: Vec<(Button, Phrase)>,
     pub(crate) quote: Option<Id>,
     pub(crate) author: Author,
     pub(crate) idempotency_key: Option<Id>,
@@ -27,19 +30,27 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Content from the bot.
-    pub fn new(content: impl Into<Content>) -> Self {
-        let (phrase, quote, author, idempotency_key, bulk, fallback, asks) = Default::default();
-        Self {
-            content: content.into(),
-            phrase,
-            quote,
-            author,
-            idempotency_key,
-            bulk,
-            fallback,
-            asks,
-        }
+    /// Content or a translation, from the bot.
+    pub fn new(content: impl Into<Self>) -> Self {
+        content.into()
+    }
+
+    /// Adds a button that sends the bot a tap with this id, to a text, [`Buttons`] or a
+    /// [`Card`](crate::Card). Unlike theirs, its label can be a [translation](crate::t).
+    ///
+    /// ```
+    /// # use botmesh_core::prelude::*;
+    /// let sure = Draft::new(t("sure")).button("yes", t("yes")).button("no", t("no"));
+    /// ```
+    pub fn button(mut self, id: impl Into<String>, label: impl Into<Phrase>) -> Self {
+        self.buttons.push((Button::tap(id, ""), label.into()));
+        self
+    }
+
+    /// As [`button`](Self::button), for one that opens a URL.
+    pub fn link(mut self, url: impl Into<String>, label: impl Into<Phrase>) -> Self {
+        self.buttons.push((Button::link(url, ""), label.into()));
+        self
     }
 
     /// Quotes the message with this ref, where the channel can.
@@ -68,17 +79,29 @@ impl Draft {
         Self { fallback: Some(template.into()), ..self }
     }
 
+    /// All that is left to translate.
+    pub(crate) fn phrases(&self) -> impl Iterator<Item = &Phrase> {
+        self.phrase.as_deref().into_iter().chain(self.buttons.iter().map(|(_, label)| label))
+    }
+
     pub(crate) fn translated(
         mut self,
         wiring: &Wiring,
         language: impl FnOnce() -> Id,
     ) -> Result<Self, SendError> {
+        if self.phrases().next().is_none() {
+            return Ok(self);
+        }
+        let language = language();
+        let translate = |Phrase(wording)| {
+            wiring.catalog.translate(&language, &wording).map_err(SendError::Invalid)
+        };
         if let Some(phrase) = self.phrase.take() {
-            self.content = wiring
-                .catalog
-                .translate(&language(), &phrase.0)
-                .map_err(SendError::Invalid)?
-                .into();
+            self.content = translate(*phrase)?.into();
+        }
+        for (mut button, label) in mem::take(&mut self.buttons) {
+            button.label = translate(label)?;
+            buttons_of(&mut self.content)?.push(button);
         }
         Ok(self)
     }
@@ -93,6 +116,21 @@ impl Draft {
     }
 }
 
+/// A text becomes [`Buttons`] for this.
+fn buttons_of(content: &mut Content) -> Result<&mut Vec<Button>, SendError> {
+    if let Content::Text(text) = content {
+        *content = Buttons::new(mem::take(text)).into();
+    }
+    match content {
+        Content::Buttons(it) => Ok(&mut it.buttons),
+        Content::Card(it) => Ok(&mut it.buttons),
+        other => Err(SendError::Invalid(format!(
+            "buttons go under a text or a card, and this is of the kind `{}`",
+            other.name()
+        ))),
+    }
+}
+
 impl From<Phrase> for Draft {
     fn from(phrase: Phrase) -> Self {
         match phrase.0 {
@@ -104,7 +142,10 @@ impl From<Phrase> for Draft {
 
 impl<T: Into<Content>> From<T> for Draft {
     fn from(content: T) -> Self {
-        Self::new(content)
+        let (phrase, buttons, quote, author, idempotency_key, bulk, fallback, asks) =
+            Default::default();
+        let content = content.into();
+        Self { content, phrase, buttons, quote, author, idempotency_key, bulk, fallback, asks }
     }
 }
 

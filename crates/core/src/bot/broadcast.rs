@@ -89,9 +89,16 @@ impl Bot {
         let left =
             Some(if chats.is_some() { Audience::Listed } else { Audience::Above(Id::EMPTY) });
         let (content, phrase) = (draft.content, draft.phrase.map(|phrase| phrase.0));
+        let buttons = draft.buttons.into_iter().map(|(it, label)| (it, label.0)).collect();
         let fallback = draft.fallback.as_deref().cloned();
-        let stored =
-            records::Broadcast { content, phrase, fallback, left, tally: Default::default() };
+        let stored = records::Broadcast {
+            content,
+            phrase,
+            buttons,
+            fallback,
+            left,
+            tally: Default::default(),
+        };
         let batch = broadcast::begin(id, stored, &chats.unwrap_or_default(), self.now())?;
         Ok(self.write_jobs(batch).await? == Written::Applied)
     }

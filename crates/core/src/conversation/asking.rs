@@ -1,7 +1,7 @@
 //! Puts a question, and judges the turns that come in answer. Flows and hand-written conversations
 //! both ask through here.
 
-use std::pin::pin;
+use std::{borrow::Cow, pin::pin};
 
 use botmesh_internal::{
     adapt::adapt,
@@ -98,6 +98,16 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         Ok(prompt)
     }
 
+    /// A prompt's content, with any buttons that it gets once it is translated.
+    fn with_buttons<'a>(&self, prompt: &'a Draft) -> Cow<'a, Content> {
+        let (attempt, plain) = (&self.run.view.attempt, Cow::Borrowed(&prompt.content));
+        if prompt.buttons.is_empty() {
+            return plain;
+        }
+        let translated = prompt.clone().translated(&attempt.wiring, || attempt.language().tag);
+        translated.map_or(plain, |it| Cow::Owned(it.content))
+    }
+
     /// Whether the channel can only show its choices as a numbered menu.
     fn is_numbered(&self, content: Content) -> bool {
         !adapt(content, self.run.view.attempt.capabilities()).is_ok_and(|it| it.menu.is_empty())
@@ -112,7 +122,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     ) -> Option<&'a Choice> {
         if !ask.options.is_empty() || choices.is_empty() {
             None
-        } else if self.is_numbered(ask.prompt.content.clone()) {
+        } else if self.is_numbered(self.with_buttons(&ask.prompt).into_owned()) {
             answers::choice(text, choices).ok().map(|index| &choices[index])
         } else {
             choices.iter().find(|choice| fold(&choice.label) == fold(text))
@@ -125,7 +135,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
             id: id.clone(),
             label: self.translate(label.clone()),
         };
-        ask.options.iter().map(option).chain(taps(&ask.prompt.content)).collect()
+        ask.options.iter().map(option).chain(taps(&self.with_buttons(&ask.prompt))).collect()
     }
 
     /// Takes the turn as the answer, or else complains of it and waits again.

@@ -376,7 +376,7 @@ impl<T, S> Clone for Question<T, S> {
 impl<S> Ask<S> {
     pub(super) fn phrases(&self) -> impl Iterator<Item = &Phrase> {
         let labels = self.options.iter().map(|(_, label)| label);
-        labels.chain(self.prompt.phrase.as_deref()).chain([&self.complaint])
+        labels.chain(self.prompt.phrases()).chain([&self.complaint])
     }
 }
 

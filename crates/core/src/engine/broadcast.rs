@@ -73,7 +73,8 @@ pub(crate) async fn update<R>(
         let (result, mut batch) = (change(&mut broadcast), Batch::default());
         if broadcast.left.is_none() {
             // What is kept, to answer for its id, need not hold an upload.
-            (broadcast.content, broadcast.phrase) = ("".into(), None);
+            (broadcast.content, broadcast.phrase, broadcast.buttons) =
+                ("".into(), None, Vec::new());
         }
         let record = Record::new(key(id), Body::new(broadcast.clone())).version(version + 1);
         batch.expect(key(id), Some(version)).put(record);
@@ -162,6 +163,8 @@ async fn send_page(
 ) -> Tally {
     let mut draft = Draft::new(broadcast.content.clone()).bulk().idempotency_key(full_name(id));
     draft.phrase = broadcast.phrase.clone().map(|wording| Box::new(Phrase(wording)));
+    draft.buttons =
+        broadcast.buttons.iter().cloned().map(|(it, label)| (it, Phrase(label))).collect();
     draft.fallback = broadcast.fallback.clone().map(Arc::new);
     let is_listed = matches!(broadcast.left, Some(Audience::Listed));
 

@@ -207,3 +207,54 @@ async fn built_in_texts_serve_no_language_by_themselves_and_fall_back_to_english
         customer.expect(expected).await;
     }
 }
+
+fn with_labels() -> (Builder, Draft) {
+    let bot = polyglot().translations("en", "yes = Agreed").translations("es", "yes = Vale");
+    (bot, Draft::new(t("hello")).button("yes", t("yes")).link("https://example.com", "?"))
+}
+
+#[tokio::test(start_paused = true)]
+async fn buttons_are_translated_in_a_reply_a_send_and_a_broadcast() {
+    let (bot, draft) = with_labels();
+    let reply = draft.clone();
+    let test = TestBot::start(bot.on_message(async |ctx: Ctx| Ok(ctx.reply(reply).await?))).await;
+    let peer = test.user("a").speaking("es");
+    peer.say("hi").await;
+    test.bot().send(&peer.chat(), draft.clone()).await.unwrap();
+    test.bot().broadcast("all", Broadcast::to_everyone(draft)).await.unwrap();
+    let spanish = Buttons::new("Hola").button("yes", "Vale").link("https://example.com", "?");
+    for _ in 0..3 {
+        assert_eq!(peer.reply().await.content, spanish.clone().into());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_questions_translated_button_answers_it_when_tapped_or_typed() {
+    let (bot, prompt) = with_labels();
+    let agree = flow("go").ask("ok", Question::yes_no(prompt)).say_with(|it| it.text("ok"));
+    let test = TestBot::start(bot.flow(agree)).await;
+    let (tapper, typist) = (test.user("a").speaking("es"), test.user("b"));
+    for (peer, prompt) in [(&tapper, "Hola"), (&typist, "Hello")] {
+        peer.say("go").await;
+        peer.expect(prompt).await;
+    }
+    tapper.press("Vale").await;
+    typist.say("agreed").await;
+    tapper.expect("true").await;
+    typist.expect("true").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_button_with_no_translation_or_no_place_is_refused() {
+    let missing = Draft::new("Sure?").button("yes", t("missing"));
+    let bot = polyglot().transport(MockTransport::new()).flow(flow("go").say(missing.clone()));
+    let error = bot.build().unwrap_err();
+    assert!(error.to_string().contains("missing"), "{error}");
+
+    let test = TestBot::start(polyglot()).await;
+    let under_a_template = Draft::new(botmesh_core::Template::new("a", "en")).button("yes", "Yes");
+    for draft in [missing, under_a_template] {
+        let sent = test.bot().send(&test.user("a").chat(), draft).await;
+        assert!(matches!(sent, Err(SendError::Invalid(_))), "{sent:?}");
+    }
+}

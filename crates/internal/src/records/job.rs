@@ -2,7 +2,7 @@
 
 use std::{ops::AddAssign, time::Duration};
 
-use botmesh_spi::{Content, Id, Template, Timestamp};
+use botmesh_spi::{Button, Content, Id, Template, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Json, Wording, is_default};
@@ -70,6 +70,9 @@ pub struct Broadcast {
     pub content: Content,
     /// What it says in each chat's language.
     pub phrase: Option<Wording>,
+    /// The buttons that it gets in each chat's language, with their labels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buttons: Vec<(Button, Wording)>,
     /// What goes where the reply window has closed.
     pub fallback: Option<Template>,
     /// Who it has yet to reach, or `None` once it is over.

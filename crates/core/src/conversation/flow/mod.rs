@@ -138,7 +138,7 @@ impl<S: Send + Sync + 'static> Flow<S> {
     #[track_caller]
     pub fn say(mut self, draft: impl Into<Draft>) -> Self {
         let draft = draft.into();
-        self.header.uses(draft.phrase.as_deref());
+        self.header.uses(draft.phrases());
         self.step(None, draft.summary(), Op::Say(Arc::new(move |_| draft.clone())))
     }
 

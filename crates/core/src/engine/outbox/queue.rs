@@ -198,7 +198,7 @@ pub(crate) async fn queue_outside_turn(
 ) -> Result<Ticket, SendError> {
     let chat = engine.lock_to_send(key, Freshness::Assumed).await?.chat;
     let wiring = engine.bot.wiring();
-    if draft.phrase.is_some() {
+    if draft.phrases().next().is_some() {
         let language = engine.bot.language_of(&wiring, Some(&chat.key), None, None).await?;
         draft = draft.translated(&wiring, || language.tag)?;
     }

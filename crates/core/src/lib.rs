@@ -45,7 +45,7 @@ mod wiring;
 pub use activity::Activity;
 pub use bot::{
     Bot, Broadcast, BroadcastProgress, ChatSummary, DeadLetter, DeadLetterId, DeadLetterKind,
-    HandedOff, Handoff, Inspection, Profile, Readiness, Subject, Tally, Ticket, Triggered,
+    HandedOff, Handoff, Inspection, Readiness, StoredValues, Subject, Tally, Ticket, Triggered,
     WaitingConversation,
 };
 pub use botmesh_spi::web;

@@ -32,7 +32,7 @@ pub use dead_letters::{DeadLetter, DeadLetterId, DeadLetterKind};
 pub use handoff::{HandedOff, Handoff};
 pub use inspect::{Inspection, WaitingConversation};
 use parking_lot::Mutex;
-pub use profile::Profile;
+pub use profile::StoredValues;
 pub use readiness::Readiness;
 pub use trigger::{Ticket, Triggered};
 

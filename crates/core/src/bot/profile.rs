@@ -12,20 +12,24 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::{
     Bot, ChatKey, Error, IntoDuration, Language, UserKey,
     context::{Lifetime, Occasion, decode, encode},
-    engine::{read, values::Stored},
+    engine::{
+        read,
+        values::{Stored, shared_key},
+    },
     language::PROFILE_KEY,
     wiring::Wiring,
 };
 
-/// A user's profile, from outside a turn. Each write is stored at once.
+/// A user's profile or the shared state, from outside a turn. Each write is stored at once.
 #[derive(Clone, Debug)]
-pub struct Profile {
+pub struct StoredValues {
     bot: Bot,
-    user: UserKey,
+    /// `None` is the shared state.
+    user: Option<UserKey>,
     lifetime: Lifetime,
 }
 
-impl Profile {
+impl StoredValues {
     /// The same, but what is written through it expires after this long.
     pub fn lasting(self, lifetime: impl IntoDuration) -> Self {
         Self { lifetime: lifetime.into_duration().map(Some), ..self }
@@ -67,8 +71,11 @@ impl Profile {
 
     async fn read(&self, key: &str) -> Result<Stored, StoreError> {
         let store = &*self.bot.0.store;
-        let (user, _) = read::person(store, &self.user).await?;
-        Stored::read(store, Key::named(&user.0, Kind::Profile, key), self.bot.now()).await
+        let key = match &self.user {
+            Some(user) => Key::named(&read::person(store, user).await?.0.0, Kind::Profile, key),
+            None => shared_key(key),
+        };
+        Stored::read(store, key, self.bot.now()).await
     }
 
     async fn change(
@@ -91,8 +98,14 @@ impl Profile {
 impl Bot {
     /// A user's profile, whether or not the bot is running. Within their turn, use
     /// [`Ctx::profile`](crate::Ctx::profile).
-    pub fn profile(&self, user: &UserKey) -> Profile {
-        Profile { bot: self.clone(), user: user.clone(), lifetime: Ok(None) }
+    pub fn profile(&self, user: &UserKey) -> StoredValues {
+        StoredValues { bot: self.clone(), user: Some(user.clone()), lifetime: Ok(None) }
+    }
+
+    /// What all chats share, whether or not the bot is running. Within a turn, use
+    /// [`Ctx::shared_state`](crate::Ctx::shared_state).
+    pub fn shared_state(&self) -> StoredValues {
+        StoredValues { bot: self.clone(), user: None, lifetime: Ok(None) }
     }
 
     /// The user of a direct chat.

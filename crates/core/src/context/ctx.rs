@@ -162,6 +162,12 @@ impl<S> Ctx<S> {
         ValuesMut::new(&self.0.view, Space::Chat)
     }
 
+    /// What is stored for the whole bot. Chats run side by side, so change it with
+    /// [`update`](ValuesMut::update). [Erasing](Bot::erase) a user leaves it alone.
+    pub fn shared_state(&self) -> ValuesMut<'_> {
+        ValuesMut::new(&self.0.view, Space::Shared)
+    }
+
     /// Sets the turn's language, and returns whether the bot serves it. To make it last, also set
     /// the profile's `lang`.
     pub fn set_language(&self, tag: &str) -> bool {

@@ -168,6 +168,11 @@ impl<S> Turn<S> {
         Values::new(&self.view, Space::Chat)
     }
 
+    /// What is stored for the whole bot, in every chat and on every replica.
+    pub fn shared_state(&self) -> Values<'_> {
+        Values::new(&self.view, Space::Shared)
+    }
+
     /// Up to `limit` of the latest things said in the chat outside this turn, oldest first. Unread,
     /// cancelled and deleted messages and failed sends are left out, and what the bot has edited
     /// reads as it now stands.

@@ -1,4 +1,4 @@
-//! Typed values by key: a user's profile, or a chat's state.
+//! Typed values by key: a user's profile, a chat's state, or what all chats share.
 
 use std::{fmt, ops::Deref, time::Duration};
 
@@ -12,7 +12,7 @@ use crate::{DurationError, Error, IntoDuration, engine::Space};
 /// How long written values last. A mistake is kept for the write, so that a chain needs no `?`.
 pub(crate) type Lifetime = Result<Option<Duration>, DurationError>;
 
-/// A user's profile or a chat's state, to read.
+/// A user's profile, a chat's state or the shared state, to read.
 #[derive(Clone, Copy)]
 pub struct Values<'a> {
     view: &'a View,
@@ -30,7 +30,7 @@ impl<'a> Values<'a> {
     }
 }
 
-/// A user's profile or a chat's state, to read and write.
+/// A user's profile, a chat's state or the shared state, to read and write.
 #[derive(Clone, Debug)]
 pub struct ValuesMut<'a>(Values<'a>, Lifetime);
 
@@ -67,7 +67,7 @@ impl<'a> ValuesMut<'a> {
 
     /// Changes a value at once, starting from its default, and returns the result.
     ///
-    /// This is an effect: no update is lost to another chat of the same user, and none is applied
+    /// This is an effect: no update is lost to another chat, and none is applied
     /// twice after a crash. `change` is called again if the value changed meanwhile.
     pub fn update<T: Serialize + DeserializeOwned + Default, F: FnMut(T) -> T>(
         &self,

@@ -1,12 +1,17 @@
-//! The records of profile and chat-state values, which may expire.
+//! The records of profile, chat-state and shared values, which may expire.
 
 use botmesh_internal::records::Json;
 use botmesh_spi::{
-    Timestamp,
-    store::{Batch, Body, Key, Record, Store, StoreError},
+    Id, Timestamp,
+    store::{Batch, Body, Key, Kind, Record, Store, StoreError},
 };
 
 use super::read;
+
+/// Where a value that all chats share is stored: it belongs to the bot itself.
+pub(crate) fn shared_key(name: &str) -> Key {
+    Key::named(&Id::EMPTY, Kind::State, name)
+}
 
 /// A value as it was read.
 pub(crate) struct Stored {

@@ -122,3 +122,32 @@ async fn what_was_stored_before_a_user_first_wrote_follows_them_to_their_other_i
     scoped.say("hi").await;
     scoped.expect("Some(2)").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn chats_and_the_application_share_a_state_that_loses_no_update() {
+    let ticket = async |ctx: Ctx| {
+        let number = ctx.shared_state().update("n", |n: u32| n + 1).await?;
+        sleep("1s").await;
+        Ok(ctx.reply(number.to_string()).await?)
+    };
+    let peek = plan(async |turn: Turn| Ok(turn.shared_state().get::<u32>("n").await?))
+        .act(async |ctx, n| Ok(ctx.reply(format!("{n:?}")).await?));
+    let reset = async |ctx: Ctx| Ok(ctx.chat_state().clear().await?);
+    let bot = eager().command("ticket", ticket).command("peek", peek).command("clear", reset);
+    let test = TestBot::start(bot).await;
+    test.bot().shared_state().set("n", &100).await.unwrap();
+
+    let peers: Vec<_> = (0..10).map(|n| test.user(&n.to_string())).collect();
+    join_all(peers.iter().map(|peer| peer.say("/ticket"))).await;
+    test.crash().await;
+    let replies = join_all(peers.iter().map(|peer| peer.reply())).await;
+    let mut tickets: Vec<u32> = replies.iter().map(|it| it.text().parse().unwrap()).collect();
+    tickets.sort_unstable();
+    assert_eq!(tickets, Vec::from_iter(101..=110));
+
+    peers[0].say("/clear").await;
+    test.bot().erase(&peers[1].user()).await.unwrap();
+    peers[0].say("/peek").await;
+    peers[0].expect("Some(110)").await;
+    assert_eq!(test.bot().shared_state().get("n").await.unwrap(), Some(110));
+}

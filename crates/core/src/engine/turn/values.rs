@@ -1,4 +1,4 @@
-//! The profile and chat-state values that a turn reads and writes.
+//! The profile, chat-state and shared values that a turn reads and writes.
 
 use std::sync::Arc;
 
@@ -11,7 +11,10 @@ use botmesh_spi::{
 use super::{Attempt, effects::WITHIN};
 use crate::{
     Error,
-    engine::{read, values::Stored},
+    engine::{
+        read,
+        values::{self, Stored},
+    },
 };
 
 /// Whose values.
@@ -19,6 +22,7 @@ use crate::{
 pub(crate) enum Space {
     Profile,
     Chat,
+    Shared,
 }
 
 impl Space {
@@ -26,6 +30,7 @@ impl Space {
         match self {
             Self::Profile => Id::of(format_args!("profile:{key}")),
             Self::Chat => Id::of(format_args!("state:{key}")),
+            Self::Shared => Id::of(format_args!("shared:{key}")),
         }
     }
 }
@@ -39,6 +44,7 @@ impl Attempt {
     pub(super) fn value_key(&self, name: &str) -> Key {
         match name.split_once(':').unwrap_or_default() {
             ("profile", name) => Key::named(&self.user().0, Kind::Profile, name),
+            ("shared", name) => values::shared_key(name),
             (_, name) => Key::named(&self.chat.key.0, Kind::State, name),
         }
     }

@@ -54,7 +54,8 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     async fn wait<T>(&self, key: &str, asking: Asking) -> T {
         // The commit sets the real time, which depends on when the question goes out.
         let until = self.run.view.attempt.engine.now();
-        self.run.exit(Exit::Pause(Wait { key: key.into(), until, question: Some(asking) })).await
+        let wait = Wait { key: key.into(), until, question: Some(asking), is_aside: false };
+        self.run.exit(Exit::Pause(wait)).await
     }
 
     async fn pose(&self, key: &str, ask: &Ask<S>) -> Asking {

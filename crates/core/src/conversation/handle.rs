@@ -86,17 +86,25 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     /// Waits, also across a restart. Commands still run meanwhile. Other messages wait if 10 s or
     /// less remain, and are otherwise routed as if there were no conversation.
     pub async fn sleep(&mut self, key: &str, time: impl IntoDuration) {
+        self.wait_out(key, time, false).await;
+    }
+
+    /// As [`sleep`](Self::sleep), but no message waits for it. Use it for a time limit, within which
+    /// other handlers take the answers.
+    pub async fn sleep_aside(&mut self, key: &str, time: impl IntoDuration) {
+        self.wait_out(key, time, true).await;
+    }
+
+    async fn wait_out(&self, key: &str, time: impl IntoDuration, is_aside: bool) {
         let until = time.into_duration().map(|time| self.run.view.attempt.engine.now() + time);
-        let this = &*self;
         let sleep = |has_slept| async move {
             match until {
-                _ if has_slept => this.encode(key, &()).await,
+                _ if has_slept => self.encode(key, &()).await,
                 Ok(until) => {
-                    this.run
-                        .exit(Exit::Pause(Wait { key: key.into(), until, question: None }))
-                        .await
+                    let wait = Wait { key: key.into(), until, question: None, is_aside };
+                    self.run.exit(Exit::Pause(wait)).await
                 }
-                Err(error) => this.run.exit(Exit::failed(error)).await,
+                Err(error) => self.run.exit(Exit::failed(error)).await,
             }
         };
         self.run.step(StepKind::Sleep, key, sleep).await;

@@ -73,6 +73,9 @@ pub struct Wait {
     /// `None` if it sleeps.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub question: Option<Asking>,
+    /// Whether it is a sleep that no message waits for.
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub is_aside: bool,
 }
 
 /// A question that has no answer yet.

@@ -64,6 +64,7 @@ impl Locked<'_> {
         match &paused.wait.question {
             Some(asking) if asking.one_message => claim.keep_oldest(),
             Some(_) => {}
+            None if paused.wait.is_aside => {}
             None if matches!(claim.messages[0].role, Role::Command | Role::Interrupt) => {}
             None if may_hold && until <= self.now.min(due) + WORTH_WAITING => {
                 self.signals().hold(&claim.sender, until);

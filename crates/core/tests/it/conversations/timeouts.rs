@@ -174,3 +174,19 @@ async fn a_bot_on_the_memory_store_stops_without_waiting_for_a_sleep() {
     test.bot().stop().await;
     assert_eq!(user.expect("held").await.at, before);
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_message_waits_for_a_sleep_aside() {
+    let countdown = conversation("go", async |mut c: Conversation| {
+        c.say("Go.").await;
+        c.sleep_aside("limit", "5s").await;
+        c.say("Time is up.").await;
+        Ok(())
+    });
+    let (test, user, _) = start(eager().conversation(countdown)).await;
+    talk(&user, &[("go", "Go."), ("early", "early")]).await;
+    test.crash().await;
+    test.advance("4s").await;
+    talk(&user, &[("late", "late")]).await;
+    assert_eq!(user.expect("Time is up.").await.at, time("5s"));
+}

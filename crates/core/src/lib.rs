@@ -31,6 +31,7 @@ mod duration;
 mod engine;
 mod error;
 mod event;
+mod fallback_log;
 mod job;
 mod key;
 mod language;

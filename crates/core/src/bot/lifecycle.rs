@@ -20,7 +20,11 @@ const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 impl Bot {
     /// Starts the bot, and stops it again on Ctrl-C or SIGTERM. A second signal cuts the stop
     /// short. It also returns if something else stops the bot.
+    ///
+    /// If the program has no `tracing` subscriber by now, this installs one that prints botmesh's
+    /// warnings and errors to stderr.
     pub async fn run(&self) -> Result<(), Error> {
+        crate::fallback_log::install();
         let mut signals = Signals::new().map_err(Error::Signals)?;
         let needs_http = self.wiring().endpoints.are_needed();
         let address = self.0.settings.listen.as_deref().or(needs_http.then_some(DEFAULT_ADDRESS));

@@ -79,12 +79,26 @@ pub use routing::{
 pub use send::{Delivery, Draft, Markdown, ReplyWindow, SendError};
 pub use start::Start;
 
+/// Environment variables for the application's own settings, with errors that name them.
+///
+/// ```no_run
+/// # use botmesh_core::{Outcome, env};
+/// # fn main() -> Outcome {
+/// let database = env::required("DATABASE_URL", "it is a postgres:// URL")?;
+/// let address = env::variable("LISTEN")?.unwrap_or("127.0.0.1:8080".into());
+/// # Ok(()) }
+/// ```
+pub mod env {
+    pub use botmesh_spi::config::{ConfigError, required, variable};
+}
+
 /// What nearly every bot uses.
 pub mod prelude {
     pub use crate::{
         Answers, Bot, Broadcast, Builder, Buttons, ChatKey, Command, Config, Content, Conversation,
-        Ctx, Delivery, Draft, Errand, Event, Failure, Flow, GroupMode, Handoff, Job, Markdown,
-        Media, MemoryStore, MessageKind, Next, Outcome, Plugin, Question, Setup, SlashCommands,
-        Source, Start, Store, Transport, Trigger, Turn, UserKey, conversation, flow, plan, t,
+        Ctx, Delivery, Draft, Errand, Event, Failure, Flow, GroupMode, Handoff, Job, List,
+        Markdown, Media, MemoryStore, MessageKind, Next, Outcome, Plugin, Question, Setup,
+        SlashCommands, Source, Start, Store, Template, Timestamp, Transport, Trigger, Turn,
+        UserKey, conversation, flow, plan, t,
     };
 }

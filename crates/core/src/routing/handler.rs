@@ -59,6 +59,7 @@ impl Action {
     message = "this is not a handler for a bot whose state is `{S}`",
     label = "not a handler",
     note = "a handler is `async fn(Ctx<{S}>) -> Outcome`, or `plan(..).act(..)`",
+    note = "its errors convert with `?`, so end it with `Ok(ctx.reply(..).await?)` or `Ok(())`",
     note = "a closure needs its argument's type: `async |ctx: Ctx| ..`",
     note = "call `.state(..)` on the builder before adding the handlers that use it"
 )]

@@ -3,17 +3,22 @@
 //!
 //! All records are in one table, `botmesh_records`. The views `botmesh_transcript` and
 //! `botmesh_turns` are there for people to query.
-#![cfg(any(feature = "postgres", feature = "sqlite"))]
 
+// The features gate each item and not the crate, so that the compiler names one that is forgotten.
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
 mod encoded;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
 mod open;
 #[cfg(feature = "postgres")]
 mod postgres;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
 mod queue;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
 mod worker;
 
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
 pub use open::OpenError;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresStore;

@@ -54,16 +54,20 @@ pub(crate) fn replies<'a>(
     })
 }
 
+/// A message's buttons, or its list's rows as buttons.
+pub(crate) fn buttons(content: &Content) -> Vec<Button> {
+    match content {
+        Content::Buttons(it) => it.buttons.clone(),
+        Content::Card(it) => it.buttons.clone(),
+        Content::List(it) => it.rows.iter().map(|it| Button::tap(&it.id, &it.label)).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// What pressing each button and list row in a chat would send, newest first.
 pub(crate) fn taps<'a>(history: &'a [Moment], chat: &'a str) -> impl Iterator<Item = Message> {
     replies(history, chat).flat_map(|(on, content)| {
-        let buttons = match content {
-            Content::Buttons(it) => it.buttons.clone(),
-            Content::Card(it) => it.buttons.clone(),
-            Content::List(it) => it.rows.iter().map(|it| Button::tap(&it.id, &it.label)).collect(),
-            _ => Vec::new(),
-        };
-        buttons.into_iter().filter_map(|button| {
+        buttons(content).into_iter().filter_map(|button| {
             let ButtonAction::Tap(id) = button.action else { return None };
             let mut tap = Tap::new(id);
             tap.on = Some(on.clone());

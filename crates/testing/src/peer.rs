@@ -1,6 +1,7 @@
 //! Someone who talks to a test bot.
 
 use std::{
+    panic::Location as Line,
     sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
@@ -25,7 +26,7 @@ pub(crate) const MENTION: &str = "@test_bot";
 /// How long a reply is waited for.
 const PATIENCE: Duration = Duration::from_secs(600);
 
-/// One user in one chat. A failed expectation prints the chat so far.
+/// One user in one chat. A failed expectation prints its line and the chat so far.
 #[derive(Clone, Debug)]
 pub struct Peer {
     transport: MockTransport,
@@ -135,11 +136,17 @@ impl Peer {
     }
 
     /// Presses the newest button or list row in the chat that has this label.
-    pub async fn press(&self, label: &str) -> Id {
-        let tap =
-            history::taps(&self.transport.history(), &self.chat.id).find(|it| it.text == label);
-        self.send(tap.unwrap_or_else(|| panic!("there is no button {label:?}{}", self.story())))
+    #[track_caller]
+    pub fn press(&self, label: &str) -> impl Future<Output = Id> {
+        let line = Line::caller();
+        async move {
+            let tap =
+                history::taps(&self.transport.history(), &self.chat.id).find(|it| it.text == label);
+            self.send(
+                tap.unwrap_or_else(|| self.fail(line, format!("there is no button {label:?}"))),
+            )
             .await
+        }
     }
 
     /// Presses the button with this id, whether or not the bot has sent one.
@@ -195,28 +202,44 @@ impl Peer {
     }
 
     /// Waits up to ten minutes for the next thing that the bot sends to this chat.
-    pub async fn reply(&self) -> Delivered {
-        let reply = self.next_within(PATIENCE).await;
-        reply.unwrap_or_else(|| {
-            panic!(
-                "no reply came within {PATIENCE:?}; `advance` the test to a later one{}",
-                self.story()
-            )
-        })
+    #[track_caller]
+    pub fn reply(&self) -> impl Future<Output = Delivered> {
+        let line = Line::caller();
+        async move {
+            self.next_within(PATIENCE).await.unwrap_or_else(|| {
+                let advice = "`advance` the test to a later one";
+                self.fail(line, format!("no reply came within {PATIENCE:?}; {advice}"))
+            })
+        }
     }
 
     /// Waits for the next reply, and checks its text.
-    pub async fn expect(&self, text: &str) -> Delivered {
-        let reply = self.reply().await;
-        assert!(reply.text() == text, "expected {text:?}, got {:?}{}", reply.text(), self.story());
-        reply
+    #[track_caller]
+    pub fn expect(&self, text: &str) -> impl Future<Output = Delivered> {
+        let (line, reply) = (Line::caller(), self.reply());
+        async move {
+            let reply = reply.await;
+            if reply.text() != text {
+                self.fail(line, format!("expected {text:?}, got {:?}", reply.text()));
+            }
+            reply
+        }
     }
 
     /// Lets time pass, and checks that every reply so far has been expected.
-    pub async fn expect_silence(&self, time: impl IntoDuration) {
-        if let Some(reply) = self.next_within(duration(time)).await {
-            panic!("expected silence, got {:?}{}", reply.text(), self.story());
+    #[track_caller]
+    pub fn expect_silence(&self, time: impl IntoDuration) -> impl Future<Output = ()> {
+        let line = Line::caller();
+        async move {
+            if let Some(reply) = self.next_within(duration(time)).await {
+                self.fail(line, format!("expected silence, got {:?}", reply.text()));
+            }
         }
+    }
+
+    /// A panic in a future cannot be given its caller's line, so the message names that.
+    fn fail(&self, line: &Line<'_>, problem: String) -> ! {
+        panic!("{line}: {problem}{}", self.story())
     }
 
     async fn next_within(&self, time: Duration) -> Option<Delivered> {

@@ -97,6 +97,11 @@ impl Delivered {
     pub fn text(&self) -> &str {
         self.content.text().map_or("", |text| &text.plain)
     }
+
+    /// The labels of its buttons, or of its list's rows.
+    pub fn labels(&self) -> Vec<String> {
+        crate::history::buttons(&self.content).into_iter().map(|button| button.label).collect()
+    }
 }
 
 /// A sign of the bot's attention.

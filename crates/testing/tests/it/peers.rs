@@ -122,3 +122,15 @@ async fn a_failure_says_why_turns_went_unanswered() {
     user.say("cancel").await;
     user.expect("Cancelled.").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_failed_expectation_names_its_line() {
+    let hello = async |ctx: Ctx| Ok(ctx.reply(Buttons::new("Hello").button("a", "A")).await?);
+    let peer = TestBot::start(Bot::builder(MemoryStore::new()).on_message(hello)).await.user("a");
+    peer.say("hi").await;
+    assert_eq!(peer.reply().await.labels(), ["A"]);
+
+    let (line, failed) = (line!(), tokio::spawn(async move { peer.expect("More").await }));
+    let message = failed.await.unwrap_err().into_panic().downcast::<String>().unwrap();
+    assert!(message.starts_with(&format!("{}:{line}:", file!())), "{message}");
+}

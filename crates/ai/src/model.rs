@@ -45,6 +45,29 @@ impl Model for Box<dyn Model> {
     }
 }
 
+/// A model for tests, which answers at once with what the function makes of each request.
+///
+/// ```
+/// use botmesh_ai::model::{self, Chunk};
+///
+/// let agreeable = model::from_fn(|_| Chunk::Text("Quite so.".into()));
+/// ```
+pub fn from_fn(answer: impl Fn(&Request) -> Chunk + Send + Sync + 'static) -> impl Model {
+    FromFn(answer)
+}
+
+struct FromFn<F>(F);
+
+impl<F: Fn(&Request) -> Chunk + Send + Sync + 'static> Model for FromFn<F> {
+    fn name(&self) -> &str {
+        "function"
+    }
+
+    fn answer(&self, request: &Request) -> Answer {
+        Box::pin(futures_util::stream::iter([Ok(self.0(request))]))
+    }
+}
+
 /// A model's answer, as it is written.
 pub type Answer = Pin<Box<dyn Stream<Item = Result<Chunk, ModelError>> + Send>>;
 

@@ -23,7 +23,7 @@ impl Bot {
     ///
     /// A turn of theirs that is running can then store and send nothing more, so a handler that
     /// erases its own sender replies first. The access lists stay as they are, and so does what
-    /// others have quoted or the application has put in a group's state.
+    /// others have quoted or the application has put in a group's state or the shared state.
     pub async fn erase(&self, user: &UserKey) -> Result<(), Error> {
         privacy::erase(&self.running()?, user).await
     }

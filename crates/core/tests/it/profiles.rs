@@ -151,3 +151,23 @@ async fn chats_and_the_application_share_a_state_that_loses_no_update() {
     peers[0].expect("Some(110)").await;
     assert_eq!(test.bot().shared_state().get("n").await.unwrap(), Some(110));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_users_export_has_no_shared_value_that_their_failed_turn_wrote() {
+    let fail = async |ctx: Ctx| -> Outcome {
+        let guests = ctx.shared_state().update("guests", |guests: String| guests + "!").await?;
+        let copy = async {
+            ctx.shared_state().set("copy", &guests)?;
+            Ok("its own result".to_owned())
+        };
+        ctx.once("copy", copy).await?;
+        Err("it failed".into())
+    };
+    let test = TestBot::start(eager().on_message(fail)).await;
+    test.bot().shared_state().set("guests", "someone else").await.unwrap();
+    let peer = test.user("a");
+    peer.say("hi").await;
+    peer.expect(APOLOGY).await;
+    let export = test.bot().export(&peer.user()).await.unwrap().to_string();
+    assert!(export.contains("its own result") && !export.contains("someone else"), "{export}");
+}

@@ -4,7 +4,7 @@ mod subject;
 
 use std::sync::{Arc, atomic::Ordering::SeqCst};
 
-use botmesh_internal::records::{Head, Sealed, Tries};
+use botmesh_internal::records::{Effect, Head, Sealed, Tries};
 use botmesh_spi::{
     ChatKind,
     store::{Batch, Key, Kind, Record, Store, StoreError},
@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 use subject::Subject;
 
-use super::{Engine, broadcast, chat::Committed, read};
+use super::{Engine, Space, broadcast, chat::Committed, read};
 use crate::{ChatKey, Error, UserKey};
 
 pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, StoreError> {
@@ -36,7 +36,10 @@ pub(crate) async fn export(store: &dyn Store, user: &UserKey) -> Result<Value, S
 fn by_kind(records: &[Record]) -> Result<Value, StoreError> {
     let mut kinds = std::collections::BTreeMap::<_, Vec<Value>>::new();
     for Record { key, body, .. } in records {
-        let mut value: Value = body.read()?;
+        let mut value: Value = match key.kind {
+            Kind::Effect => json!(without_shared_values(body.read()?)),
+            _ => body.read()?,
+        };
         if let (Kind::Chat, Value::Object(head)) = (key.kind, &mut value) {
             // What it carries is listed under its own kind.
             head.remove("pocket");
@@ -46,6 +49,16 @@ fn by_kind(records: &[Record]) -> Result<Value, StoreError> {
         kinds.entry(key.kind.name()).or_default().push(row);
     }
     Ok(json!(kinds))
+}
+
+/// A turn's record has a copy of each shared value that it wrote, which may tell of other users.
+fn without_shared_values(mut effect: Effect) -> Effect {
+    match &mut effect {
+        Effect::Updated { name, .. } if Space::is_shared(name) => return Effect::Stored,
+        Effect::Once { writes, .. } => writes.retain(|(name, _)| !Space::is_shared(name)),
+        _ => {}
+    }
+    effect
 }
 
 pub(crate) async fn erase(engine: &Arc<Engine>, user: &UserKey) -> Result<(), Error> {

@@ -26,6 +26,10 @@ pub(crate) enum Space {
 }
 
 impl Space {
+    pub(in crate::engine) fn is_shared(qualified: &str) -> bool {
+        qualified.starts_with(&*Self::Shared.qualify(""))
+    }
+
     fn qualify(self, key: &str) -> Id {
         match self {
             Self::Profile => Id::of(format_args!("profile:{key}")),

@@ -34,12 +34,16 @@ async fn two_patients_who_tap_one_slot_do_not_both_get_it() {
     ask_for(&first, "Thu 10 Jan").await;
     ask_for(&second, "Thu 10 Jan").await;
     tokio::join!(first.press("10:00"), second.press("10:00"));
-    let mut replies = [first.reply().await, second.reply().await].map(|it| it.text().to_owned());
-    replies.sort();
-    assert_eq!(
-        replies,
-        ["Booked: Check-up on Thu 10 Jan at 10:00.", "Sorry, that time has just gone."]
-    );
+    let mut told = [(first.reply().await, first), (second.reply().await, second)];
+    told.sort_by(|a, b| a.0.text().cmp(b.0.text()));
+    let [(won, _), (lost, loser)] = told;
+    assert_eq!(won.text(), "Booked: Check-up on Thu 10 Jan at 10:00.");
+    assert_eq!(lost.text(), "Sorry, that time has just gone.");
+
+    loser.expect("Which day?").await;
+    loser.press("Thu 10 Jan").await;
+    let left = loser.expect("What time?").await.labels();
+    assert_eq!(left, ["09:00", "11:00", "14:00", "15:00", "16:00"]);
 }
 
 #[tokio::test(start_paused = true)]

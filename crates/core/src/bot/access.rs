@@ -52,7 +52,7 @@ impl Bot {
 
     /// All who are blocked: the chats, then the users, each in the order of their keys.
     pub async fn blocked(&self) -> Result<Vec<Subject>, Error> {
-        let entries = read::all(&*self.0.store, &Id::EMPTY, Kind::Access).await?;
+        let entries = read::all(&self.0.store, &Id::EMPTY, Kind::Access).await?;
         let subject = |Record { key, .. }| match key.seq {
             list if list == List::BlockedChats as u64 => Some(ChatKey(key.name).into()),
             list if list == List::BlockedUsers as u64 => Some(UserKey(key.name).into()),
@@ -74,7 +74,7 @@ impl Bot {
     /// Turns the allow list on or off. While it is on, only its users and chats get through, so an
     /// empty one admits nobody.
     pub async fn use_allow_list(&self, is_on: bool) -> Result<(), Error> {
-        Ok(self.0.access.set(&*self.0.store, List::AllowListOn, Id::EMPTY, is_on).await?)
+        Ok(self.0.access.set(&self.0.store, List::AllowListOn, Id::EMPTY, is_on).await?)
     }
 
     async fn set_access(
@@ -87,6 +87,6 @@ impl Bot {
             Subject::User(user) => (users, user.0),
             Subject::Chat(chat) => (chats, chat.0),
         };
-        Ok(self.0.access.set(&*self.0.store, list, key, is_on_it).await?)
+        Ok(self.0.access.set(&self.0.store, list, key, is_on_it).await?)
     }
 }

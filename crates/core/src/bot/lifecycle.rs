@@ -3,7 +3,7 @@
 use botmesh_internal::records::FORMAT;
 use botmesh_spi::{
     Id,
-    store::{Body, Key, Kind, Record, Store},
+    store::{Body, Key, Kind, Record},
 };
 use futures_util::future::{FutureExt as _, OptionFuture, join_all};
 use tokio::time::timeout;
@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use super::signals::Signals;
 use crate::{
     Bot, Error, Event,
-    engine::{Engine, read},
+    engine::{Engine, Records, read},
     server::Server,
 };
 
@@ -57,8 +57,8 @@ impl Bot {
         if self.engine().is_some() {
             return Ok(());
         }
-        check_format(&*self.0.store).await?;
-        self.0.access.load(&*self.0.store).await?;
+        check_format(&self.0.store).await?;
+        self.0.access.load(&self.0.store).await?;
         let engine = Engine::connect(self).await?;
         let bind = |address: Option<_>| {
             OptionFuture::from(address.map(Server::bind)).map(Option::transpose)
@@ -144,7 +144,7 @@ pub(super) fn format_key() -> Key {
 }
 
 /// Marks a new store with this version's format, and refuses one of a later version.
-async fn check_format(store: &dyn Store) -> Result<(), Error> {
+async fn check_format(store: &Records) -> Result<(), Error> {
     match read::value_or_put(store, Record::new(format_key(), Body::new(FORMAT))).await? {
         found if found > FORMAT => Err(Error::NewerData { found, known: FORMAT }),
         _ => Ok(()),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use botmesh_internal::records::{Dead, DeadWork, Queued};
-use botmesh_spi::store::{Batch, Body, Key, Kind, Record, Store, Written};
+use botmesh_spi::store::{Batch, Body, Key, Kind, Record, Written};
 
 use super::{
-    Engine,
+    Engine, Records,
     chat::{Chat, Committed, Locked},
     jobs, read,
 };
@@ -26,7 +26,7 @@ impl Chat {
     }
 }
 
-async fn find(store: &dyn Store, id: &DeadLetterId) -> Result<(Dead, u64), Error> {
+async fn find(store: &Records, id: &DeadLetterId) -> Result<(Dead, u64), Error> {
     read::value(store, id.key()).await?.ok_or_else(|| Error::NoDeadLetter(id.clone()))
 }
 
@@ -77,7 +77,7 @@ pub(crate) async fn retry(engine: &Arc<Engine>, id: &DeadLetterId) -> Result<(),
     }
 }
 
-pub(crate) async fn discard(store: &dyn Store, id: &DeadLetterId) -> Result<(), Error> {
+pub(crate) async fn discard(store: &Records, id: &DeadLetterId) -> Result<(), Error> {
     let (dead, version) = find(store, id).await?;
     let mut batch = Batch::default();
     batch.expect(id.key(), Some(version)).delete(id.key());

@@ -5,10 +5,10 @@ use std::{sync::Arc, time::Duration};
 use botmesh_internal::records::{Finished, Head};
 use botmesh_spi::{
     Entry, Id, Said, Timestamp,
-    store::{Batch, Key, Kind, Record, Scan, Store, StoreError},
+    store::{Batch, Key, Kind, Record, Scan, StoreError},
 };
 
-use super::{Engine, dead_letters, host::file_notes, read};
+use super::{Engine, Records, dead_letters, host::file_notes, read};
 use crate::{ChatKey, DeadLetterId, Error, Job, Outcome};
 
 pub(super) const JOB: &str = "botmesh.retention";
@@ -55,7 +55,7 @@ pub(super) async fn run(engine: &Arc<Engine>) -> Outcome {
 }
 
 async fn trim_chat(
-    store: &dyn Store,
+    store: &Records,
     chat: &Id,
     is_old: &(impl Fn(Timestamp) -> bool + Sync),
 ) -> Result<(), StoreError> {
@@ -65,7 +65,7 @@ async fn trim_chat(
 
 /// Deletes a page of a chat's oldest rows, and returns whether there were any.
 async fn trim(
-    store: &dyn Store,
+    store: &Records,
     chat: &Id,
     is_old: &(impl Fn(Timestamp) -> bool + Sync),
 ) -> Result<bool, StoreError> {
@@ -112,7 +112,7 @@ async fn trim(
 
 /// Some receipts have no row to go with, as their messages were sent by another application.
 async fn trim_receipts(
-    store: &dyn Store,
+    store: &Records,
     chat: &Id,
     is_old: &(impl Fn(Timestamp) -> bool + Sync),
 ) -> Result<(), StoreError> {

@@ -3,9 +3,10 @@
 use botmesh_internal::records::Json;
 use botmesh_spi::{
     Id, Timestamp,
-    store::{Batch, Body, Key, Kind, Record, Store, StoreError},
+    store::{Batch, Body, Key, Kind, Record, StoreError},
 };
 
+use super::Records;
 use super::read;
 
 /// Where a value that all chats share is stored: it belongs to the bot itself.
@@ -24,7 +25,7 @@ pub(crate) struct Stored {
 
 impl Stored {
     pub(crate) async fn read(
-        store: &dyn Store,
+        store: &Records,
         key: Key,
         now: Timestamp,
     ) -> Result<Self, StoreError> {

@@ -8,7 +8,7 @@ use std::sync::{Arc, atomic::Ordering::SeqCst};
 use botmesh_internal::records::{Handoff, Waiting};
 use botmesh_spi::{
     ChatKind, Id, Said, Sender, Status, Timestamp,
-    store::{Batch, Kind, Store, StoreError, Written},
+    store::{Batch, Kind, StoreError, Written},
 };
 use foldhash::HashSet;
 
@@ -16,7 +16,7 @@ use super::Known;
 use crate::{
     ConversationEnding,
     engine::{
-        Account, Engine,
+        Account, Engine, Records,
         chat::{Chat, Committed, Freshness, Locked, Unread},
         read,
     },
@@ -266,7 +266,7 @@ impl Locked<'_> {
 }
 
 async fn copy_missing(
-    store: &dyn Store,
+    store: &Records,
     kind: Kind,
     from: &Id,
     to: &Id,

@@ -61,13 +61,13 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     async fn pose(&self, key: &str, ask: &Ask<S>) -> Asking {
         let (run, attempt) = (&self.run, &self.run.view.attempt);
         let asks = Some(run.participant.clone());
-        let delivery =
-            match self.prompt(ask).map(|it| run.send(["ask:", key], Draft { asks, ..it })) {
-                Ok(send) => send.await,
-                Err(problem) => {
-                    run.exit(Exit::failed(format!("the question {key:?}: {problem}"))).await
-                }
-            };
+        let delivery = match self.prompt(ask).map(|it| run.send("ask:", key, Draft { asks, ..it }))
+        {
+            Ok(send) => send.await,
+            Err(problem) => {
+                run.exit(Exit::failed(format!("the question {key:?}: {problem}"))).await
+            }
+        };
         let timeout = ask.patience.timeout.or(run.program.timeout);
         Asking {
             timeout: timeout.unwrap_or(attempt.engine.settings().question_timeout),
@@ -175,7 +175,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         {
             return Err(NoAnswer::TooManyAttempts);
         }
-        Box::pin(run.send(["complaint", ""], complaint.into())).await;
+        Box::pin(run.send("complaint", "", complaint.into())).await;
         asking.asked.iter_mut().for_each(|asked| asked.at = attempt.engine.now());
         self.wait(key, asking).await
     }

@@ -210,7 +210,8 @@ impl Run {
     /// A resumed turn knows the send by its name, which a deploy that moves other steps leaves alone.
     pub(super) fn send(
         &self,
-        [sort, key]: [&str; 2],
+        sort: &str,
+        key: &str,
         draft: Draft,
     ) -> impl Future<Output = Delivery> + use<'_> {
         let View { attempt, scope, .. } = &self.view;
@@ -229,7 +230,7 @@ impl Run {
     /// Sends something that has no key of its own, and is known by the step before it.
     pub(super) fn say(&self, draft: Draft) -> impl Future<Output = Delivery> {
         let before = Id::from(self.state.lock().replay.last_key());
-        self.send(["after:", &before], draft)
+        self.send("after:", &before, draft)
     }
 
     /// The next step of this name. It is the recorded one, or else what `live` gives when told

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use crate::{BoxFuture, Entry, Event, Other, TransportError};
+use crate::{BoxFuture, Entry, Event, Id, Other, TransportError};
 
 /// The engine, as a [`Transport`](crate::Transport) sees it. Each transport has its own.
 ///
@@ -62,6 +62,17 @@ pub trait Host: Send + Sync + 'static {
     /// Deletes every note of this account or chat whose name starts with `prefix.name`. After an error
     /// some may be left.
     fn forget<'a>(&'a self, prefix: Note<'a>) -> BoxFuture<'a, Result<(), HostError>>;
+
+    /// Every id that has been linked to this one, as a chat's or a user's, and the id itself. The first
+    /// is where sends to it go. This is for a platform whose ids can pass to someone else.
+    fn linked_ids<'a>(
+        &'a self,
+        account: &'a str,
+        id: &'a str,
+    ) -> BoxFuture<'a, Result<Vec<Id>, HostError>> {
+        let _ = account;
+        Box::pin(std::future::ready(Ok(vec![id.into()])))
+    }
 
     /// Whether notes outlive the process.
     fn is_durable(&self) -> bool;

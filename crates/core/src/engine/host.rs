@@ -180,6 +180,29 @@ impl Host for EngineHost {
         })
     }
 
+    fn linked_ids<'a>(
+        &'a self,
+        account: &'a str,
+        id: &'a str,
+    ) -> BoxFuture<'a, Result<Vec<Id>, HostError>> {
+        Box::pin(async move {
+            // The last sends are made while the bot stops.
+            let engine = self.bot.engine().ok_or(HostError::Stopping)?;
+            let Some(account) = engine.account(self.name(), account) else {
+                return Ok(vec![id.into()]);
+            };
+            let mut chat = engine.locate(account, id, Freshness::Checked).await.map_err(logged)?;
+            let user = chat.person(&id.into()).await.map_err(logged)?;
+            let mut ids = vec![chat.address()];
+            for id in [&chat.chat.id].into_iter().chain(&chat.head().aliases).chain(user.ids()) {
+                if !ids.contains(id) {
+                    ids.push(id.clone());
+                }
+            }
+            Ok(ids)
+        })
+    }
+
     fn is_durable(&self) -> bool {
         self.bot.0.store.is_durable()
     }

@@ -257,3 +257,13 @@ async fn a_blocked_groups_member_is_not_stored_unless_their_own_block_needs_thei
     test.user("pest").say("hi").await;
     assert_eq!(metric(&test, "blocked"), 3);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_transport_can_ask_which_ids_are_linked() {
+    let test = TestBot::start(eager()).await;
+    say(&test, &["old"], "1", "hi").await;
+    say(&test, &["new", "old"], "2", "hi").await;
+    let host = test.transport().host().unwrap();
+    assert_eq!(host.linked_ids("bot", "old").await.unwrap(), ["new", "old"]);
+    assert_eq!(host.linked_ids("bot", "stranger").await.unwrap(), ["stranger"]);
+}

@@ -98,6 +98,10 @@ impl Host for Unreliable {
         self.inner.forget(prefix)
     }
 
+    fn linked_ids<'a>(&'a self, account: &'a str, id: &'a str) -> Answer<'a, Vec<botmesh_spi::Id>> {
+        self.inner.linked_ids(account, id)
+    }
+
     fn is_durable(&self) -> bool {
         self.inner.is_durable()
     }

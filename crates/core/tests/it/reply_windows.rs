@@ -184,3 +184,38 @@ async fn a_send_that_falls_back_while_the_queue_is_read_is_listed_once() {
     let queued = disk.interrupt(bot.queued(&chat, 9), bot.opt_out(&chat, false)).await;
     assert_eq!(queued.unwrap().len(), 1);
 }
+
+async fn fail_late(peer: &Peer, id: &str, class: ErrorClass) {
+    let progress = botmesh_core::Progress::Failed(failure(class).unwrap_err());
+    peer.signal(EventKind::Receipt(botmesh_core::Receipt::new(id, progress))).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_closed_window_that_is_reported_later_sends_the_fallback_once() {
+    let (test, peer) = start(eager()).await;
+    for text in ["closed", "undeliverable", "too long ago"] {
+        test.bot().send(&peer.chat(), Draft::new(text).or_template(template())).await.unwrap();
+    }
+    test.crash().await;
+    fail_late(&peer, "out-1", CLOSED).await;
+    fail_late(&peer, "out-1", CLOSED).await;
+    fail_late(&peer, "out-2", ErrorClass::Permanent(Refusal::Invalid)).await;
+    test.advance("1h").await;
+    fail_late(&peer, "out-3", CLOSED).await;
+    test.advance("1m").await;
+    assert_eq!(contents(&test)[3..], [template().into()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn so_does_one_that_overtakes_the_answer_to_its_send() {
+    let (test, peer) = start(eager()).await;
+    test.transport().set_latency(time("1s"));
+    let (chat, draft) = (peer.chat(), Draft::new("closed").or_template(template()));
+    let (sent, ()) = tokio::join!(test.bot().send(&chat, draft), async {
+        sleep("500ms").await;
+        fail_late(&peer, "out-1", CLOSED).await;
+    });
+    sent.unwrap();
+    test.advance("1m").await;
+    assert_eq!(contents(&test), ["closed".into(), template().into()]);
+}

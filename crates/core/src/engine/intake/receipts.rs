@@ -52,6 +52,7 @@ impl Locked<'_> {
         {
             self.edit().head.unreachable = true;
         }
+        self.fall_back_late(&receipt.target, &receipt.progress).await?;
         Ok(true)
     }
 }

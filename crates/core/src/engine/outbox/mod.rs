@@ -4,6 +4,7 @@
 mod courier;
 mod elsewhere;
 mod gate;
+mod late_fallback;
 mod obstacle;
 mod pacing;
 mod queue;

@@ -123,10 +123,16 @@ impl Parcel<'_> {
         *chat.delivered.lock() = Some((self.seq, said));
         // A turn that has its answer mostly writes again at once, and that write will record this
         // too.
-        let rides_along =
-            self.is_last && turn.is_some() && chat.waiters.is_waiting_for(&outbound.key);
+        let has_fallback = self.queued.fallback.is_some();
+        let rides_along = self.is_last
+            && turn.is_some()
+            && !has_fallback
+            && chat.waiters.is_waiting_for(&outbound.key);
         if !rides_along {
             let _unconditional = Box::pin(chat.record(engine, |_| ())).await;
+        }
+        if has_fallback {
+            Box::pin(self.fall_back_if_overtaken(&sent.id)).await;
         }
         engine.bot.emit(|| Event::Sent { chat: chat.key.clone(), id: sent.id.clone() });
         chat.waiters.part_sent(&outbound.key, *part, sent.id, self.is_last);
@@ -230,6 +236,7 @@ impl Locked<'_> {
             let (key, turn) = (queued.outbound.key.clone(), queued.turn);
             if let (Some(part), Said::Bot(sent)) = (self.pop_part(&key), &said) {
                 self.note_settled(&part, Some(&sent.id));
+                self.keep_fallback(&part, &sent.id);
             }
             self.append(Status::Sent, said, turn);
             self.edit().head.unreachable = false;

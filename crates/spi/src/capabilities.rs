@@ -55,8 +55,8 @@ pub struct Capabilities {
     /// Whether the bot can mark messages as read.
     pub read_marks: bool,
     /// Whether the platform can hold a place for the answer to a message. Sends then say what they
-    /// [answer](crate::Envelope::answers), and a turn that sends no message
-    /// [says so](crate::Presence::Unanswered).
+    /// [answer](crate::Envelope::answers), and the transport is
+    /// [told](crate::Presence::Unanswered) of a message that gets none.
     pub placeholders: bool,
     /// For how long after a user's last message the bot may send anything but a template, if there
     /// is such a limit.

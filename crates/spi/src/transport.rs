@@ -240,7 +240,7 @@ pub enum Presence<'a> {
     TypingStopped,
     /// The bot has read up to this message.
     Read(&'a str),
-    /// The turn has ended with no message sent, so its [placeholder](Capabilities::placeholders) can
-    /// go. This does not come for a message that was dropped or cancelled, and a crash can lose it.
+    /// No send will [answer](Envelope::answers) this message, so its
+    /// [placeholder](Capabilities::placeholders) can go. A crash can lose this.
     Unanswered(&'a str),
 }

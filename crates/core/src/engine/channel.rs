@@ -121,6 +121,21 @@ impl Account {
         }
     }
 
+    /// Tells the transport that these messages will get no answer, if it may be holding a place for one.
+    pub(super) fn release_placeholders<'a>(
+        self: &Arc<Self>,
+        address: &Id,
+        messages: impl IntoIterator<Item = &'a spi::Message>,
+    ) {
+        if !self.channel.capabilities.placeholders {
+            return;
+        }
+        for message in messages.into_iter().filter(|it| !it.id.is_empty()) {
+            let (account, address, id) = (self.clone(), address.clone(), message.id.clone());
+            tokio::spawn(async move { account.show(&address, Presence::Unanswered(&id)).await });
+        }
+    }
+
     /// Shows typing or a read mark if the channel can, on whichever replica the user may see it.
     pub(super) async fn presence(&self, engine: &Engine, address: &str, presence: Presence<'_>) {
         if self.channel.capabilities.typing_is_local

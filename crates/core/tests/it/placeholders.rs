@@ -27,7 +27,7 @@ async fn a_reply_names_the_newest_message_of_its_turn_even_after_a_crash() {
 
     test.bot().send(&user.chat(), "news").await.unwrap();
     assert_eq!(user.expect("news").await.answers, None);
-    assert_eq!(unanswered(&test), 0);
+    assert_eq!(unanswered(&test), 1, "the older message");
 }
 
 #[tokio::test(start_paused = true)]
@@ -52,7 +52,8 @@ async fn a_turn_that_gives_way_keeps_its_place() {
     test.advance("3s").await;
     let newest = user.say("two").await;
     assert_eq!(user.reply().await.answers, Some(newest));
-    assert_eq!(unanswered(&test), 0);
+    test.advance("1s").await;
+    assert_eq!(unanswered(&test), 1, "the older message");
 }
 
 #[tokio::test(start_paused = true)]
@@ -63,4 +64,21 @@ async fn other_platforms_hear_of_neither() {
     user.say("hi").await;
     assert_eq!(user.expect("hello").await.answers, None);
     assert_eq!(unanswered(&test), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_message_that_is_cancelled_over_the_limit_or_blocked_gives_up_its_place() {
+    let config = Config::new().max_unread(1);
+    let bot = bot().config(config).plugin(SlashCommands::new());
+    let test = start(bot.on_message(says("hello"))).await;
+    let user = test.user("a");
+    for text in ["cancelled", "one too many", "/cancel"] {
+        user.say(text).await;
+    }
+    test.advance("1s").await;
+    assert_eq!(unanswered(&test), 2);
+    test.bot().block(user.user()).await.unwrap();
+    user.say("blocked").await;
+    test.advance("1s").await;
+    assert_eq!(unanswered(&test), 3);
 }

@@ -116,6 +116,7 @@ impl Locked<'_> {
         let sender = || Some(known?.describe(event.sender.as_ref()?));
         match (stored, &event.kind) {
             (Admitted::Overflow, _) => {
+                self.chat.account.release_placeholders(&event.chat.id, super::runs::message(event));
                 self.chat.account.channel.counters.dropped(Dropped::Overflow)
             }
             (Admitted::Message { unknown_command }, EventKind::Message(message)) => {

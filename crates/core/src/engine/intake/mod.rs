@@ -91,6 +91,10 @@ impl Engine {
                 Tried::Dropped(Dropped::Duplicate) if run.len() > 1 => return Ok(false),
                 Tried::Dropped(reason) => {
                     run.iter().for_each(|_| channel.counters.dropped(reason));
+                    if matches!(reason, Dropped::Blocked) {
+                        let messages = run.iter().filter_map(|it| runs::message(it));
+                        account.release_placeholders(&run[0].chat.id, messages);
+                    }
                     return Ok(true);
                 }
             }

@@ -78,7 +78,7 @@ fn last_link<'a>(linked: &HashMap<Name<'a>, Name<'a>>, mut name: Name<'a>) -> Na
 }
 
 /// The message of an event that can be in a longer run.
-fn message(event: &Event) -> Option<&Message> {
+pub(super) fn message(event: &Event) -> Option<&Message> {
     match &event.kind {
         EventKind::Message(it) if event.origin == Origin::User && event.notes.is_empty() => {
             Some(it)

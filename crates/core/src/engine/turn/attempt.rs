@@ -251,14 +251,12 @@ impl Attempt {
             .filter(|id| self.capabilities().placeholders && !id.is_empty())
     }
 
-    /// Tells the transport if the turn, which has finished, left its placeholder empty.
-    pub(super) fn release_placeholder(self: &Arc<Self>) {
-        if let Some(id) = self.placeholder().cloned()
-            && !self.progress.lock().has_answered
-        {
-            let attempt = self.clone();
-            tokio::spawn(async move { attempt.presence(Presence::Unanswered(&id)).await });
-        }
+    /// Tells the transport which placeholders the turn, which has finished, left empty.
+    pub(super) fn release_placeholders(&self) {
+        let filled = self.placeholder().filter(|_| self.progress.lock().has_answered);
+        let messages = self.messages.iter().map(|it| &it.message);
+        let unanswered = messages.filter(|it| Some(&it.id) != filled);
+        self.chat.account.release_placeholders(&self.address, unanswered);
     }
 
     /// Ends the attempt, also for any context that a handler has kept.

@@ -68,6 +68,8 @@ pub(in crate::engine) async fn lane(engine: Arc<Engine>, chat: Arc<Chat>) {
                     continue;
                 }
                 Next::Cancel(claim) => {
+                    let cancelled = claim.messages.iter().map(|it| &it.item.message);
+                    chat.account.release_placeholders(&locked.address(), cancelled);
                     drop(locked);
                     engine.bot.note(|| activity::cancelled(&chat, &claim));
                     let _unconditional =
@@ -183,7 +185,7 @@ impl Lane<'_> {
         let finished = pipeline::run(&attempt, crashes).instrument(span).await;
         attempt.close();
         if finished.is_ok() {
-            attempt.release_placeholder();
+            attempt.release_placeholders();
         }
         if let (Err(abandoned), Some(claim)) = (finished, &attempt.claim) {
             let mut locked = self.chat.lock_patiently(self.engine).await;

@@ -214,6 +214,8 @@ pub struct Rates {
     pub direct: Option<Rate>,
     /// In one group.
     pub group: Option<Rate>,
+    /// Whether each [thread](crate::Transport::parent_chat) has that rate to itself.
+    pub per_thread: bool,
 }
 
 /// A token bucket: `burst` sends at once, then one each `interval`.

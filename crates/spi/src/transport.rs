@@ -84,7 +84,7 @@ pub trait Transport: Send + Sync + 'static {
     }
 
     /// For a thread or topic, the id of the chat that it is part of, which has no parent itself.
-    /// Threads share that chat's rate, and are blocked or allowed with it.
+    /// Threads are blocked or allowed with that chat, and [may](crate::Rates::per_thread) share its rate.
     fn parent_chat<'a>(&self, chat: &'a str) -> Option<&'a str> {
         let _ = chat;
         None

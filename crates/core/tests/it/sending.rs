@@ -327,3 +327,16 @@ async fn a_list_or_a_poll_that_became_a_menu_takes_a_number_as_its_tap() {
         user.expect("Blue").await;
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn threads_can_each_have_the_rate_to_themselves() {
+    let rate = Some(botmesh_spi::Rate::new(time("1m"), 1));
+    let transport = MockTransport::new()
+        .with(|it| (it.rates.direct, it.rates.group, it.rates.per_thread) = (rate, rate, true));
+    let test = TestBot::start_on(transport, eager()).await;
+    for thread in ["g#one", "g#two"] {
+        test.bot().send(&test.member(thread, "a").chat(), "hi").await.unwrap();
+    }
+    let times: Vec<_> = test.transport().delivered().iter().map(|it| it.at).collect();
+    assert_eq!(times, [time("0s"); 2]);
+}

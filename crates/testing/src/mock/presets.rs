@@ -108,7 +108,7 @@ impl MockTransport {
         (it.reaction, it.edit, it.delete) = (true, true, true);
         it.typing = Some(Duration::from_secs(8));
         (it.rates.account, it.rates.direct) = (rate(25, 5), rate(1000, 5));
-        it.rates.group = it.rates.direct;
+        (it.rates.group, it.rates.per_thread) = (it.rates.direct, true);
         Self::posing_as("discord", it)
     }
 

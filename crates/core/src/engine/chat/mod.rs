@@ -41,7 +41,7 @@ pub(crate) struct Chat {
     /// The platform's part of its key.
     pub(super) id: Id,
     pub(crate) account: Arc<Account>,
-    /// The chat that this one is a thread of.
+    /// For a thread, the chat whose rate it shares.
     pub(super) parent: Option<Arc<Chat>>,
     pub(super) tenure: Arc<Tenure>,
     /// Whether the copy has to be checked against the store before it is used again.

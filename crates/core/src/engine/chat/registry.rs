@@ -50,7 +50,9 @@ impl Chats {
             chat.used.store(true, Relaxed);
             return chat.clone();
         }
-        let parent = account.channel.transport.parent_chat(id).filter(|parent| *parent != id);
+        let shares_rate = !account.channel.capabilities.rates.per_thread;
+        let parent =
+            account.channel.transport.parent_chat(id).filter(|it| shares_rate && *it != id);
         let parent = parent.map(|parent| self.get(account, parent));
         let mut registry = self.0.lock();
         let new = Arc::new(Chat::new(

@@ -27,8 +27,10 @@ impl Locked<'_> {
 
     /// The keys by which the access lists may know this chat.
     pub(super) fn listed_as(&self) -> impl Iterator<Item = Id> + Clone {
-        let aliases = self.head().aliases.iter().map(|id| self.chat.account.owner(id));
-        aliases.chain(self.chat.parent.iter().chain([&self.chat]).map(|it| it.key.0.clone()))
+        let account = &self.chat.account;
+        let ids = self.head().aliases.iter().chain([&self.chat.id]);
+        let parents = ids.clone().filter_map(|id| account.channel.transport.parent_chat(id));
+        ids.map(Id::as_str).chain(parents).map(|id| account.owner(id))
     }
 
     pub(super) fn admits_in(&self, kind: ChatKind, known: Option<&Known>) -> bool {

@@ -126,6 +126,12 @@ impl<'a> Note<'a> {
     pub fn name_of_file(id: &str) -> String {
         format!("file:{id}")
     }
+
+    /// The name for a chat's note about the message that the bot sent under this ref. Retention and
+    /// erasure delete such a note with that message's row.
+    pub fn name_of_sent(id: &str) -> String {
+        format!("sent:{id}")
+    }
 }
 
 /// Why the engine cannot serve a transport now. Each of these passes.

@@ -69,6 +69,11 @@ pub(super) fn file_notes(chat: &Id, said: &Said) -> Vec<Key> {
     }
 }
 
+/// Where a transport may have kept something about a message that the bot sent.
+pub(super) fn sent_note(chat: &Id, message: &Id) -> Key {
+    Key::named(chat, Kind::Note, Note::name_of_sent(message))
+}
+
 fn logged(err: StoreError) -> HostError {
     tracing::error!(%err, "the store failed a transport");
     HostError::Store

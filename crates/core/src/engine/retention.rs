@@ -8,7 +8,11 @@ use botmesh_spi::{
     store::{Batch, Key, Kind, Record, Scan, StoreError},
 };
 
-use super::{Engine, Records, dead_letters, host::file_notes, read};
+use super::{
+    Engine, Records, dead_letters,
+    host::{file_notes, sent_note},
+    read,
+};
 use crate::{ChatKey, DeadLetterId, Error, Job, Outcome};
 
 pub(super) const JOB: &str = "botmesh.retention";
@@ -94,6 +98,7 @@ async fn trim(
             }
             if let Some(Said::Bot(sent)) = said {
                 batch.delete(Key::named(chat, Kind::Receipt, &sent.id));
+                owners.iter().for_each(|owner| _ = batch.delete(sent_note(owner, &sent.id)));
             }
             batch.delete(key);
         }

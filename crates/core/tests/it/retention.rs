@@ -150,3 +150,23 @@ async fn the_memory_store_keeps_the_newest_ten_thousand_rows() {
     // The first is unread, and so is never dropped.
     assert_eq!([rows[0].text(), rows[rows.len() - 10_000].text()], ["0", "2000"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_note_about_a_reply_goes_with_its_row_or_with_the_user_who_was_answered() {
+    let test = TestBot::start(forgetful(&Ledger::default()).on_message(says("hello"))).await;
+    let (host, names) =
+        (test.transport().host().unwrap(), ["out-1", "out-2"].map(Note::name_of_sent));
+    let notes = names.each_ref().map(|name| Note::of_chat("bot", "g", name));
+    for (user, note) in ["a", "b"].into_iter().zip(notes) {
+        let member = test.member("g", user);
+        let mut message = Message::new(user, "hi");
+        message.mentions_bot = true;
+        member.send(message).await;
+        test.advance("1s").await;
+        host.save(note, "copy".into(), None).await.unwrap();
+    }
+    test.bot().erase(&test.user("a").user()).await.unwrap();
+    assert_eq!(host.load_all(&notes).await.unwrap(), [None, Some("copy".into())]);
+    test.advance("2m").await;
+    assert_eq!(host.load_all(&notes).await.unwrap(), [None, None]);
+}

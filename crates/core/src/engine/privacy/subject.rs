@@ -14,7 +14,7 @@ use crate::{
     engine::{
         Records,
         chat::listing,
-        host::file_notes,
+        host::{file_notes, sent_note},
         read::{self, Pages},
     },
 };
@@ -51,7 +51,7 @@ struct Trail {
     turns: HashSet<u64>,
     /// The platform's refs of their messages and of the replies.
     refs: HashSet<Id>,
-    /// The notes that hold the files of those.
+    /// The notes that hold the files of those, or copies of the replies.
     files: HashSet<Key>,
 }
 
@@ -168,6 +168,7 @@ impl Subject {
                 };
                 refs.insert(id.clone());
                 files.extend(file_notes(&key.owner, &said));
+                files.extend(matches!(said, Said::Bot(_)).then(|| sent_note(&key.owner, id)));
                 true
             }
             Kind::Note => files.contains(key),

@@ -18,6 +18,7 @@
 
 mod address;
 mod api;
+mod client;
 mod config;
 mod decode;
 mod download;
@@ -30,10 +31,11 @@ mod telegram;
 mod webhook;
 
 pub use botmesh_spi::{config::ConfigError, lenient::Unreadable};
-/// The crate whose client [`Telegram::client`] returns.
+/// The crate of the methods and types that a [`Client`] has.
 pub use teloxide_core;
 
 pub use crate::{
+    client::Client,
     decode::{Decoded, Decoder, Vote},
     telegram::Telegram,
     webhook::Webhook,

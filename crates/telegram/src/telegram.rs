@@ -12,7 +12,7 @@ use bytes::Bytes;
 use http::StatusCode;
 
 use crate::{
-    ConfigError, Decoder, Webhook,
+    Client, ConfigError, Decoder, Webhook,
     address::{Address, parent_of},
     api::Api,
     config::http_url,
@@ -88,10 +88,9 @@ impl Telegram {
 
     /// A typed client for the rest of the Bot API, with the token as it is now.
     ///
-    /// Its calls bypass the engine, so they are not paced, retried or recorded. **Its `Debug`
-    /// output shows the token**: never log it.
-    pub fn client(&self) -> teloxide_core::Bot {
-        self.api.typed_client()
+    /// Its calls bypass the engine, so they are not paced, retried or recorded.
+    pub fn client(&self) -> Client {
+        Client(self.api.typed_client())
     }
 }
 

@@ -36,6 +36,7 @@ async fn nothing_private_is_shown_whatever_goes_wrong() {
         .init();
     let rig = Rig::webhook().await;
     let mut shown = vec![format!("{:?} {:?}", rig.telegram, Webhook::new(SECRET))];
+    shown.push(format!("{:?}", rig.telegram.client()));
 
     for fault in [
         Fault::Disconnect,

@@ -56,8 +56,8 @@ pub(crate) fn capabilities(messages_per_second: u32) -> Capabilities {
             .into();
     can.buttons = vec![reply_buttons_under(BODY), link_button()];
     can.list = Some(list());
-    // A card's title, its two asterisks, a line break and its text share one body.
-    can.card = Some(reply_buttons_under(BODY - HEADING - 3));
+    // A card's title, which escapes can double, its two asterisks, a line break and its text share one body.
+    can.card = Some(reply_buttons_under(BODY - 2 * HEADING - 3));
     can.choices_in_groups = false;
     can.location = true;
     can.contact = true;

@@ -32,7 +32,8 @@ impl Platform for WhatsApp {
     }
 
     async fn received(&mut self, _: &Server) -> Vec<String> {
-        self.fake.texts(0).await
+        // A hair space stands in for the escape that WhatsApp lacks.
+        self.fake.texts(0).await.iter().map(|text| text.replace('\u{200A}', "")).collect()
     }
 
     async fn arrange(&mut self, fault: Fault) -> bool {

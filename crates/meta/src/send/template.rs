@@ -10,6 +10,7 @@ use super::{media::check_header, typed};
 use crate::{
     errors::require,
     limits::{BODY, HEADING, check_length, length},
+    markup,
 };
 
 const BUTTONS: i64 = 10;
@@ -33,12 +34,20 @@ fn components(template: &Template) -> Vec<Value> {
         template.components.iter().cloned().partition(|it| is_a(it, "body"));
     let in_order = template.parameters.iter().map(|it| typed("text", it.as_str().into()));
     let given = bodies.iter().flat_map(|body| items(body, "parameters")).cloned();
-    let parameters: Vec<_> = in_order.chain(given).collect();
+    let parameters: Vec<_> = in_order.chain(given).map(as_plain_text).collect();
     if !parameters.is_empty() {
         let place = components.iter().take_while(|it| is_a(it, "header")).count();
         components.insert(place, json!({ "type": "body", "parameters": parameters }));
     }
     components
+}
+
+/// WhatsApp reads the body's markup after it has been filled in.
+fn as_plain_text(mut parameter: Value) -> Value {
+    if let Some(Value::String(text)) = parameter.get_mut("text") {
+        *text = markup::render(&text.as_str().into()).into_owned();
+    }
+    parameter
 }
 
 fn is_a(part: &Value, kind: &str) -> bool {

@@ -43,7 +43,8 @@ impl Platform for Fake {
     }
 
     async fn received(&mut self, _: &Server) -> Vec<String> {
-        self.graph.messages(PHONE).iter().map(|call| call.text().to_owned()).collect()
+        // A hair space stands in for the escape that WhatsApp lacks.
+        self.graph.messages(PHONE).iter().map(|call| call.text().replace('\u{200A}', "")).collect()
     }
 
     async fn arrange(&mut self, fault: Fault) -> bool {

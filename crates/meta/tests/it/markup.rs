@@ -54,13 +54,29 @@ async fn literal_markers_are_kept_apart_only_where_they_would_pair() {
 }
 
 #[tokio::test]
-async fn markers_hug_their_words_and_plain_text_is_untouched() {
+async fn markers_hug_their_words() {
     let rig = Rig::start().await;
     let mut text = Text::from("a  b \n \n c  d");
     text.spans.push(Span::new(1..11, Style::Bold));
     assert_eq!(rig.parts(PHONE, text).await[0].text(), "a  *b* \n \n *c*  d");
-    let plain = "*as* _typed_ ```x``` 👋";
-    assert_eq!(rig.parts(PHONE, plain).await[0].text(), plain);
+}
+
+#[tokio::test]
+async fn plain_text_and_a_templates_values_are_not_taken_for_markup() {
+    let rig = Rig::start().await;
+    let shown = |text: &str| text.replace(HAIR_SPACE, "·");
+    for (plain, expected) in [
+        ("*as* _typed_ ~x~ 👋", "*·as* _·typed_ ~·x~ 👋"),
+        ("> one\n> two > three", ">· one\n>· two > three"),
+        ("2 * 3, a_b_c, https://example.com/_x_", "2 * 3, a_b_c, https://example.com/_x_"),
+    ] {
+        assert_eq!(shown(rig.parts(PHONE, plain).await[0].text()), expected);
+    }
+    let value = Markdown::new("Hello, {name}").with("name", "*Zoë*");
+    assert_eq!(shown(rig.parts(PHONE, value).await[0].text()), "Hello, *·Zoë*");
+    let sent = rig.sent(PHONE, botmesh_core::Template::new("hello", "en").parameter("*Zoë*")).await;
+    let filled_in = sent["template"]["components"][0]["parameters"][0]["text"].as_str().unwrap();
+    assert_eq!(shown(filled_in), "*·Zoë*");
 }
 
 fn styled() -> impl Strategy<Value = Text> {

@@ -100,7 +100,7 @@ async fn choices_take_the_form_that_fits() {
 #[tokio::test]
 async fn the_largest_card_is_one_message() {
     let rig = Rig::start().await;
-    let card = || Card::new("t".repeat(60), "b".repeat(961));
+    let card = || Card::new("t".repeat(60), "b".repeat(901));
     let (image, tap) = (|| Source::url("https://example.com/a.png"), || Button::tap("a", "A"));
     let whole = rig.sent(PHONE, card().image(image()).button(tap())).await;
     assert_eq!(whole["interactive"]["header"]["image"]["link"], "https://example.com/a.png");

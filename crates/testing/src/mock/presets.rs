@@ -56,7 +56,7 @@ impl MockTransport {
         let mut it = Capabilities::default();
         it.media = whatsapp_media(5 * MIB, 500 * KIB);
         (it.buttons, it.list) = (vec![buttons(1024), link], Some(list));
-        (it.card, it.choices_in_groups) = (Some(buttons(961)), false);
+        (it.card, it.choices_in_groups) = (Some(buttons(901)), false);
         (it.styles, it.location, it.contact, it.native) = (true, true, true, true);
         (it.template, it.reaction, it.read_marks) = (true, true, true);
         (it.typing, it.reply_window) = (Some(Duration::from_secs(20)), Some(DAY));

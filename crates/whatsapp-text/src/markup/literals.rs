@@ -5,8 +5,14 @@ use super::{Role, can_close, can_open};
 
 const MARKERS: [char; 4] = ['*', '_', '~', '`'];
 const HAIR_SPACE: char = '\u{200A}';
+const QUOTE: char = '>';
 
-/// Puts the thinnest of spaces after each one that could open a style and has a partner to close it.
+pub(super) fn is_special(character: char) -> bool {
+    MARKERS.contains(&character) || character == QUOTE
+}
+
+/// Puts the thinnest of spaces after each one that could open a style and has a partner to close it, or
+/// that would make its line a quote.
 pub(super) fn keep_apart(written: &[(char, Role)]) -> String {
     let character_at = |at: usize| written.get(at).map(|(character, _)| *character);
     let mut reversed = Vec::with_capacity(written.len());
@@ -15,8 +21,13 @@ pub(super) fn keep_apart(written: &[(char, Role)]) -> String {
         if character == '\n' {
             has_partner.fill(false);
         }
+        let (before, after) = (at.checked_sub(1).and_then(character_at), character_at(at + 1));
+        if (character, role, after) == (QUOTE, Role::Prose, Some(' '))
+            && before.is_none_or(|it| it == '\n')
+        {
+            reversed.push(HAIR_SPACE);
+        }
         if let Some(marker) = MARKERS.iter().position(|it| *it == character) {
-            let (before, after) = (at.checked_sub(1).and_then(character_at), character_at(at + 1));
             // A fence's partner may be on any later line.
             let is_fence = (at..at + 3).all(|at| character_at(at) == Some('`'));
             let ends_a_run = written.get(at + 1).is_some_and(|(_, role)| *role == Role::Closes);

@@ -29,9 +29,9 @@ struct Insertion<'a> {
     role: Role,
 }
 
-/// A text with its styles written as WhatsApp's markup. One with no styles is left as it is.
+/// A text with its styles written as WhatsApp's markup, and nothing else in it taken for a style.
 pub fn render(text: &Text) -> Cow<'_, str> {
-    if text.spans.is_empty() {
+    if text.spans.is_empty() && !text.plain.contains(literals::is_special) {
         return Cow::Borrowed(&text.plain);
     }
     let layout = Layout::of(text);

@@ -1,12 +1,15 @@
 //! What Meta posts to the bot: the handshake, the signature, and the hand-over to the engine.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
 };
 
 use botmesh_spi::{
-    Event, Host, Id, Other, Refusal, TransportError,
+    Event, Host, HostError, Id, Other, Refusal, TransportError,
     config::{self, ConfigError},
     lenient::{self, Unreadable},
     web::{self, Request, Response, Route},
@@ -17,8 +20,11 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
+use tokio::time::timeout;
 
 const SIGNATURE: &str = "x-hub-signature-256";
+/// Meta waits five seconds for the answer.
+const PATIENCE: Duration = Duration::from_secs(4);
 
 /// A Meta app, by the two secrets that its webhooks are checked with.
 #[derive(Clone, Debug)]
@@ -138,12 +144,13 @@ impl Webhook {
         vec![Route::Exact(self.path.clone())]
     }
 
-    /// Answers a handshake, or checks a post's signature and admits what `decode` finds in it.
-    pub async fn serve(
+    /// Answers a handshake, or checks a post's signature and has `admit` store what `decode` finds in it.
+    pub async fn serve<Stored: Future<Output = Result<(), HostError>>>(
         &self,
         host: &dyn Host,
         request: Request,
         decode: impl FnOnce(&Value) -> Result<Vec<Decoded>, Unreadable>,
+        admit: impl FnOnce(Vec<Event>) -> Stored,
     ) -> Response {
         match *request.method() {
             Method::GET => return self.app.shake_hands(request.uri().query().unwrap_or_default()),
@@ -172,7 +179,13 @@ impl Webhook {
                 Decoded::Fault(fault) => faults.push(fault),
             }
         }
-        if host.admit(events).await.is_err() {
+        let stored = timeout(PATIENCE, admit(events)).await.inspect_err(|_| {
+            tracing::warn!(
+                path = self.path,
+                "a post was not stored in time, so Meta will repeat it"
+            );
+        });
+        if stored != Ok(Ok(())) {
             return web::status(StatusCode::SERVICE_UNAVAILABLE);
         }
         // These are not deduplicated, so they wait until no retry is to come.

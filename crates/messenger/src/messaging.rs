@@ -105,7 +105,12 @@ impl<P: 'static> Transport for Messaging<P> {
     }
 
     fn serve<'a>(&'a self, host: &'a Arc<dyn Host>, request: Request) -> BoxFuture<'a, Response> {
-        Box::pin(self.webhook.serve(&**host, request, |body| self.decoder.decode_tree(body)))
+        Box::pin(self.webhook.serve(
+            &**host,
+            request,
+            |body| self.decoder.decode_tree(body),
+            |events| host.admit(events),
+        ))
     }
 
     fn send<'a>(

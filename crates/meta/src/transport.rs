@@ -34,11 +34,12 @@ impl Transport for WhatsApp {
     }
 
     fn serve<'a>(&'a self, host: &'a Arc<dyn Host>, request: Request) -> BoxFuture<'a, Response> {
-        Box::pin(self.webhook.serve(&**host, request, |body| {
+        let decode = |body: &_| {
             let mut items = self.decoder.decode_tree(body)?;
             items.iter_mut().for_each(add_dialled_form);
             Ok(items)
-        }))
+        };
+        Box::pin(self.webhook.serve(&**host, request, decode, |events| host.admit(events)))
     }
 
     fn chat_kind(&self, chat: &str) -> ChatKind {

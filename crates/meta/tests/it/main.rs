@@ -13,6 +13,7 @@ mod sending;
 mod settings;
 mod templates;
 mod tolerance;
+mod webhook;
 
 use proptest::test_runner::{Config, RngSeed};
 

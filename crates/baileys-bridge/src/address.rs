@@ -11,6 +11,10 @@ pub(crate) fn is_group(chat: &str) -> bool {
     chat.ends_with(GROUP)
 }
 
+pub(crate) fn is_lid(id: &str) -> bool {
+    id.ends_with(LID)
+}
+
 /// No country code starts with a zero.
 pub(crate) fn international_digits(typed: &str) -> Option<String> {
     let number = phone_number(typed)?;

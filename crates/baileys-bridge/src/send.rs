@@ -1,7 +1,9 @@
 //! One attempt at a send.
 
-use botmesh_spi::{Blob, Content, Envelope, Id, Media, Refusal, Sent, Source, TransportError};
-use botmesh_whatsapp_text::{phone_number, render};
+use botmesh_spi::{
+    Blob, Content, Envelope, Host, Id, Media, Refusal, Sent, Source, TransportError,
+};
+use botmesh_whatsapp_text::{Owners, phone_number, render};
 use bytes::Bytes;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -22,6 +24,7 @@ struct Answer {
 
 pub(crate) async fn send(
     baileys: &Baileys,
+    host: &dyn Host,
     envelope: Envelope<'_>,
 ) -> Result<Sent, TransportError> {
     let (jid, id) = (address::jid(envelope.chat)?, message_id(envelope.idempotency_key));
@@ -45,7 +48,9 @@ pub(crate) async fn send(
     let request = json!({ "chat": jid, "id": id, "quote": envelope.quote, "content": content });
     let Answer { ids } = link.call("send", request, patience).await?;
     let mut sent = Sent::new(id);
-    sent.aliases = ids.into_iter().filter(|id| id != envelope.chat).collect();
+    let aliases = ids.into_iter().filter(|id| id != envelope.chat).collect();
+    let owners = Owners::new(host, address::is_lid);
+    sent.aliases = owners.check_aliases(envelope.account, envelope.chat, aliases).await;
     Ok(sent)
 }
 

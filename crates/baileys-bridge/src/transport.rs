@@ -59,10 +59,10 @@ impl Transport for Baileys {
 
     fn send<'a>(
         &'a self,
-        _host: &'a Arc<dyn Host>,
+        host: &'a Arc<dyn Host>,
         envelope: Envelope<'a>,
     ) -> BoxFuture<'a, Result<Sent, TransportError>> {
-        Box::pin(send::send(self, envelope))
+        Box::pin(send::send(self, &**host, envelope))
     }
 
     fn presence<'a>(

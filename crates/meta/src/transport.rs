@@ -8,9 +8,14 @@ use botmesh_spi::{
     Presence, Sent, Transport, TransportError,
     web::{Request, Response, Route},
 };
+use botmesh_whatsapp_text::Owners;
 use bytes::Bytes;
 
-use crate::{WhatsApp, address::is_group_id, files, limits, send};
+use crate::{
+    WhatsApp,
+    address::{is_group_id, is_user_id},
+    files, limits, send,
+};
 
 impl Transport for WhatsApp {
     fn name(&self) -> &str {
@@ -39,7 +44,8 @@ impl Transport for WhatsApp {
             items.iter_mut().for_each(add_dialled_form);
             Ok(items)
         };
-        Box::pin(self.webhook.serve(&**host, request, decode, |events| host.admit(events)))
+        let owners = Owners::new(&**host, is_user_id);
+        Box::pin(self.webhook.serve(&**host, request, decode, move |events| owners.admit(events)))
     }
 
     fn chat_kind(&self, chat: &str) -> ChatKind {

@@ -1,8 +1,10 @@
-//! What botmesh's two WhatsApp transports share: styles as WhatsApp's markup, and phone numbers as
-//! people type them.
+//! What botmesh's two WhatsApp transports share: styles as WhatsApp's markup, and phone numbers, as people
+//! type them and as they pass from one person to another.
 
 mod markup;
+mod owners;
 mod phone;
 
 pub use markup::render;
+pub use owners::Owners;
 pub use phone::phone_number;

@@ -6,11 +6,13 @@
 use std::time::Duration;
 
 use botmesh_spi::{Host, HostError, Id, Note, Refusal, TransportError};
+use botmesh_whatsapp_text::Owners;
 use futures_util::FutureExt as _;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
 use super::{Closing, event, wire::Failure};
+use crate::address::is_lid;
 
 const LEFTOVERS: &str = "leftover-events";
 
@@ -33,7 +35,7 @@ impl<'a> Intake<'a> {
             return self.leave_over(event).await.map_err(Failure::retry);
         }
         self.try_leftovers().await.map_err(Failure::retry)?;
-        self.host.admit(vec![read]).await.map_err(Failure::retry)
+        self.owners().admit(vec![read]).await.map_err(Failure::retry)
     }
 
     /// Runs beside the sidecar, as a bot whose backlog is full has to send before it can take them.
@@ -41,6 +43,10 @@ impl<'a> Intake<'a> {
         while !self.is_closing() && self.try_leftovers().await.is_err() {
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
+    }
+
+    fn owners(&self) -> Owners<'_> {
+        Owners::new(self.host, is_lid)
     }
 
     fn is_closing(&self) -> bool {
@@ -52,7 +58,7 @@ impl<'a> Intake<'a> {
         let leftovers = if *has_leftovers { self.leftovers().await? } else { Vec::new() };
         if !leftovers.is_empty() {
             let events = leftovers.iter().filter_map(|it| event::read(self.account, it));
-            self.host.admit(events.collect()).await?;
+            self.owners().admit(events.collect()).await?;
             self.host.save_all(&[(self.note(), None)]).await?;
         }
         *has_leftovers = false;

@@ -310,3 +310,17 @@ async fn a_withheld_view_once_file_has_an_age_limit_and_is_acted_on_by_its_real_
     }
     assert_eq!(fake.saw(1, "sent").await[0]["message"]["reactionMessage"]["key"]["id"], "NEW");
 }
+
+#[tokio::test]
+async fn a_recycled_number_does_not_lead_to_its_earlier_owners_chat() {
+    let Rig { fake, bot, .. } = &Rig::echoing().await;
+    fake.say("1", "first owner");
+    fake.texts(1).await;
+    let key = json!({ "id": "2", "remoteJid": PHONE, "remoteJidAlt": "777@lid" });
+    fake.deliver(key, json!({ "conversation": "second owner" }));
+    assert_eq!(fake.saw(2, "sent").await[1]["jid"], "777@lid");
+    for (id, text) in [(PHONE, "first owner"), ("777@lid", "second owner")] {
+        let rows = bot.transcript(&chat(id), None, 9).await.unwrap();
+        assert!(!rows.is_empty() && rows.iter().all(|row| row.text() == text), "{id}");
+    }
+}

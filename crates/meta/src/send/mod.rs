@@ -14,12 +14,13 @@ use botmesh_spi::{
     Chat, ChatKind, Content, Envelope, Event, EventKind, Host, Presence, Refusal, Sent,
     TransportError,
 };
+use botmesh_whatsapp_text::Owners;
 use serde_json::{Value, json};
 
 use self::media::Uploader;
 use crate::{
     WhatsApp,
-    address::{Address, is_national_form, to_callback_data, without_mobile_digit},
+    address::{Address, is_national_form, is_user_id, to_callback_data, without_mobile_digit},
     errors::{STOPPED_MARKETING, refused},
 };
 
@@ -53,9 +54,10 @@ pub(crate) async fn send(
     sent.file = uploader.uploaded;
     if let (false, [contact]) = (is_group, items(&answer, "contacts")) {
         let ids = ["wa_id", "user_id"].into_iter().filter_map(|key| Scalar::of(&contact[key]));
-        sent.aliases = ids.map(|id| id.0).filter(|id| id != chat).collect();
-        if sent.aliases.iter().any(|id| is_national_form(chat, id)) {
-            sent.aliases.clear();
+        let aliases: Vec<_> = ids.map(|id| id.0).filter(|id| id != chat).collect();
+        if !aliases.iter().any(|id| is_national_form(chat, id)) {
+            sent.aliases =
+                Owners::new(host, is_user_id).check_aliases(account, chat, aliases).await;
         }
     }
     Ok(sent)

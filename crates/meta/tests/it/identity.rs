@@ -156,3 +156,65 @@ async fn a_number_without_its_country_code_is_not_taken_for_its_user() {
     rig.post(&body([with(status("m", "916591234567", "sent"), callback)])).await;
     assert_eq!(rig.bot.transcript(&chat("916591234567"), None, 9).await.unwrap(), []);
 }
+
+async fn write(rig: &Rig, id: &str, number: &str, user: &str) {
+    let item = with(text(id, number, id), json!({ "from_user_id": user }));
+    rig.post(&body([item])).await;
+}
+
+async fn rows(rig: &Rig, id: &str) -> Vec<String> {
+    let rows = rig.bot.transcript(&chat(id), None, 9).await.unwrap();
+    rows.iter().map(|row| row.text().to_owned()).collect()
+}
+
+#[tokio::test]
+async fn whoever_is_given_a_recycled_number_gets_nothing_of_its_earlier_owner() {
+    let rig = Rig::start().await;
+    write(&rig, "first owner", PHONE, USER).await;
+    write(&rig, "second owner", PHONE, "US.2").await;
+    write(&rig, "second again", PHONE, "US.2").await;
+    assert_eq!(rows(&rig, PHONE).await, ["first owner"]);
+    assert_eq!(rows(&rig, "US.2").await, ["second owner", "second again"]);
+    let export = rig.bot.export(&UserKey::new("whatsapp", NUMBER_ID, "US.2")).await.unwrap();
+    assert!(!export.to_string().contains(USER), "{export}");
+
+    assert_eq!(rig.sent(PHONE, "for the first").await["recipient"], USER);
+    rig.fake.set_contact("US.2", Some(PHONE), Some("US.2"));
+    assert_eq!(rig.sent("US.2", "for the second").await["recipient"], "US.2");
+    assert_eq!(rows(&rig, PHONE).await, ["first owner", "for the first"]);
+}
+
+#[tokio::test]
+async fn the_answer_to_a_send_can_be_what_shows_that_a_number_was_recycled() {
+    let rig = Rig::start().await;
+    write(&rig, "first owner", PHONE, USER).await;
+    rig.fake.set_contact(PHONE, Some(PHONE), Some("US.2"));
+    assert_eq!(rig.sent(PHONE, "one").await["to"], PHONE);
+    assert_eq!(rig.sent(PHONE, "two").await["recipient"], USER);
+    assert!(rows(&rig, "US.2").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_user_who_moves_keeps_their_chat_and_leaves_their_number_to_the_next() {
+    let (rig, next) = (Rig::start().await, "12025550102");
+    write(&rig, "before", PHONE, USER).await;
+    let change = json!({ "type": "user_changed_number", "wa_id": next, "user_id": "US.2" });
+    rig.post(&body([system(PHONE, change)])).await;
+    write(&rig, "after", next, "US.2").await;
+    write(&rig, "someone else", PHONE, "US.3").await;
+    assert_eq!(rows(&rig, next).await, ["before", "after"]);
+    assert_eq!(rows(&rig, "US.3").await, ["someone else"]);
+    assert_eq!(rig.sent(PHONE, "hello").await["to"], next);
+}
+
+#[tokio::test]
+async fn a_user_who_moves_to_a_recycled_number_is_not_merged_with_its_earlier_owner() {
+    let (rig, old) = (Rig::start().await, "12025550102");
+    write(&rig, "first owner", PHONE, USER).await;
+    write(&rig, "mover", old, "US.2").await;
+    let change = json!({ "type": "user_changed_number", "wa_id": PHONE, "user_id": "US.3" });
+    rig.post(&body([system(old, change)])).await;
+    write(&rig, "moved", PHONE, "US.3").await;
+    assert_eq!(rows(&rig, USER).await, ["first owner"]);
+    assert_eq!(rows(&rig, old).await, ["mover", "moved"]);
+}

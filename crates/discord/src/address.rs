@@ -1,13 +1,20 @@
-//! Chat ids: a channel's or thread's id, with `dm:` before it if it is a direct chat.
-//!
-//! A thread's id does not name its parent, because most events in a thread do not.
+//! Chat ids: `CHANNEL`, `dm:CHANNEL` or `CHANNEL/thread:THREAD`. A thread's own id will do too.
 
 use botmesh_spi::{Chat, ChatKind, Id, Refusal, TransportError};
 
 const DIRECT: &str = "dm:";
+const THREAD: &str = "/thread:";
 
 pub(crate) fn direct(channel: &str) -> Id {
     Id::of(format_args!("{DIRECT}{channel}"))
+}
+
+pub(crate) fn thread(parent: u64, thread: &str) -> Id {
+    Id::of(format_args!("{parent}{THREAD}{thread}"))
+}
+
+pub(crate) fn parent(chat: &str) -> Option<&str> {
+    Some(chat.split_once(THREAD)?.0)
 }
 
 pub(crate) fn chat(channel: &Id, guild: Option<&Id>) -> Chat {
@@ -22,7 +29,8 @@ pub(crate) fn kind(chat: &str) -> ChatKind {
 }
 
 pub(crate) fn channel(chat: &str) -> Result<&str, TransportError> {
-    snowflake("chat", chat.strip_prefix(DIRECT).unwrap_or(chat))
+    let thread = || Some(chat.split_once(THREAD)?.1);
+    snowflake("chat", chat.strip_prefix(DIRECT).or_else(thread).unwrap_or(chat))
 }
 
 /// Checks an id before it goes into a path.

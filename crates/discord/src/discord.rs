@@ -182,6 +182,10 @@ impl Transport for Discord {
         address::kind(chat)
     }
 
+    fn parent_chat<'a>(&self, chat: &'a str) -> Option<&'a str> {
+        address::parent(chat)
+    }
+
     fn send<'a>(
         &'a self,
         host: &'a Arc<dyn Host>,

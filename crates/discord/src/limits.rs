@@ -36,6 +36,7 @@ pub(crate) fn capabilities() -> Capabilities {
     // Discord publishes no rate for a channel. Its headers, which are obeyed too, have the last word.
     can.rates.direct = Some(Rate::new(Duration::from_secs(1), 5));
     can.rates.group = can.rates.direct;
+    can.rates.per_thread = true;
     can
 }
 

@@ -85,6 +85,9 @@ impl<'a> Intake<'a> {
                 sleep(backoff.next(LONGEST_PAUSE)).await;
             }
         }
+        for event in &mut events {
+            self.gateway.place_in_channel(event).await;
+        }
         while !events.is_empty()
             && let Err(err) = self.gateway.host.admit(events.clone()).await
         {

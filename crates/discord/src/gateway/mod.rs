@@ -10,6 +10,7 @@ mod identify;
 mod intake;
 mod reader;
 mod shard;
+mod threads;
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use futures_util::future::{FutureExt as _, Shared, join_all};
 use tokio::sync::mpsc;
 use twilight_gateway::ShardId;
 
-use self::{bookmark::Saved, identify::Plan, intake::Intake, reader::Reader};
+use self::{bookmark::Saved, identify::Plan, intake::Intake, reader::Reader, threads::Threads};
 use crate::session::Session;
 
 /// How many frames a shard holds while the engine takes none.
@@ -29,6 +30,7 @@ struct Gateway<'a> {
     session: &'a Arc<Session>,
     host: &'a Arc<dyn Host>,
     plan: Plan,
+    threads: Threads,
     closing: Shared<BoxFuture<'static, ()>>,
 }
 
@@ -48,7 +50,7 @@ pub(crate) async fn receive(
         plan = Plan::ask(session, &**host) => plan,
         () = closing.clone() => return,
     };
-    let gateway = Gateway { session, host, plan, closing };
+    let gateway = Gateway { session, host, plan, threads: Threads::default(), closing };
     let total = gateway.plan.shards;
     let shards = (0..total).map(|number| gateway.run(ShardId::new(number, total)));
     tokio::select! {

@@ -213,6 +213,7 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
+        self.gateway.threads.learn(name, data);
         if let (Some(place), Some(sequence)) = (&mut self.place, frame.s) {
             place.sequence = sequence;
         }

@@ -8,6 +8,7 @@ mod interactions;
 mod markup;
 mod rig;
 mod sending;
+mod threads;
 mod tolerance;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -1,7 +1,7 @@
 //! An interaction's life: acknowledged at once, which shows "thinking", then answered or withdrawn.
 //!
 //! Its note is the truth, as another process may have to answer it. Memory only keeps this
-//! process's steps apart, and times the withdrawal of what the engine dropped.
+//! process's steps apart, and times the withdrawal of what nobody attends to.
 
 use std::{
     collections::{HashMap, hash_map::Entry},
@@ -238,7 +238,7 @@ impl Session {
         Ok(())
     }
 
-    /// Withdraws the placeholders that no turn will come to, such as a blocked user's. It never returns.
+    /// Withdraws the placeholders that the engine has said nothing of for too long. It never returns.
     pub(crate) async fn sweep(&self, host: &dyn Host) {
         loop {
             sleep(SWEEP_INTERVAL).await;

@@ -1,4 +1,4 @@
-//! An account's notes in the bot's store, as JSON. No export of a user's data includes them.
+//! Notes in the bot's store, as JSON.
 
 use std::time::Duration;
 
@@ -9,15 +9,25 @@ use serde::{Serialize, de::DeserializeOwned};
 pub(crate) struct Notes<'a> {
     pub(crate) host: &'a dyn Host,
     pub(crate) account: &'a Id,
+    /// Whose export and erasure include them, if anyone's.
+    pub(crate) user: Option<&'a Id>,
 }
 
-impl Notes<'_> {
+impl<'a> Notes<'a> {
+    fn note(self, name: &'a str) -> Note<'a> {
+        match self.user {
+            // The engine takes a chat that is named after a user for theirs.
+            Some(user) => Note::of_chat(self.account, user, name),
+            None => Note::of_account(self.account, name),
+        }
+    }
+
     /// A note that cannot be read counts as absent.
     pub(crate) async fn load<T: DeserializeOwned>(
         self,
         name: &str,
     ) -> Result<Option<T>, HostError> {
-        let json = self.host.load(Note::of_account(self.account, name)).await?;
+        let json = self.host.load(self.note(name)).await?;
         Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
     }
 
@@ -28,6 +38,6 @@ impl Notes<'_> {
         lifetime: Option<Duration>,
     ) -> Result<(), HostError> {
         let json = serde_json::to_vec(value).expect("notes are plain data");
-        self.host.save(Note::of_account(self.account, name), json.into(), lifetime).await
+        self.host.save(self.note(name), json.into(), lifetime).await
     }
 }

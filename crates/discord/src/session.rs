@@ -26,6 +26,6 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn notes<'a>(&'a self, host: &'a dyn Host) -> Notes<'a> {
-        Notes { host, account: &self.account.id }
+        Notes { host, account: &self.account.id, user: None }
     }
 }

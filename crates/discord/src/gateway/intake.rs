@@ -14,7 +14,7 @@ use super::{
     backoff::Backoff,
     bookmark::{Bookmark, Saved},
 };
-use crate::Decoded;
+use crate::{Decoded, notes::Notes};
 
 const BATCH: usize = 100;
 /// After a crash, up to this much is replayed and dropped as duplicates.
@@ -115,7 +115,8 @@ impl<'a> Intake<'a> {
     async fn tally(&self, event: &Event, is_added: bool) -> Result<Event, HostError> {
         let (mut event, notes) = (event.clone(), self.gateway.session.notes(&**self.gateway.host));
         if let (EventKind::PollVote(vote), Some(voter)) = (&mut event.kind, &event.sender) {
-            let name = format!("vote:{}:{}", vote.target, voter.id);
+            let notes = Notes { user: Some(&voter.id), ..notes };
+            let name = format!("vote:{}", vote.target);
             let mut chosen: BTreeSet<usize> = notes.load(&name).await?.unwrap_or_default();
             chosen.retain(|option| !vote.options.contains(option));
             chosen.extend(vote.options.iter().filter(|_| is_added));

@@ -34,20 +34,27 @@ async fn the_bots_role_is_known_after_a_restart() {
 }
 
 #[tokio::test]
-async fn votes_add_up_to_the_voters_choice() {
+async fn votes_add_up_to_the_voters_choice_until_they_are_erased() {
     let mut rig = Rig::start(bot()).await;
     for (dispatch, choice) in [
-        (events::poll_vote(DIRECT, USER, 5, 1), vec![0]),
-        (events::poll_vote(DIRECT, USER, 5, 3), vec![0, 2]),
-        (events::poll_vote_removed(DIRECT, USER, 5, 1), vec![2]),
+        (events::poll_vote(CHANNEL, USER, 5, 1), vec![0]),
+        (events::poll_vote(CHANNEL, USER, 5, 3), vec![0, 2]),
+        (events::poll_vote_removed(CHANNEL, USER, 5, 1), vec![2]),
     ] {
-        rig.fake.dispatch(&dispatch);
-        let vote = rig.event(|event| match event {
-            Event::Platform { kind: EventKind::PollVote(vote), .. } => Some(vote.options),
-            _ => None,
-        });
-        assert_eq!(vote.await, choice);
+        assert_eq!(vote(&mut rig, &dispatch).await, choice);
     }
+    let voter = botmesh_core::UserKey::new("discord", &fake_discord::BOT_ID.to_string(), "20");
+    rig.bot.erase(&voter).await.unwrap();
+    assert_eq!(vote(&mut rig, &events::poll_vote(CHANNEL, USER, 5, 2)).await, [1]);
+}
+
+async fn vote(rig: &mut Rig, dispatch: &fake_discord::Event) -> Vec<usize> {
+    rig.fake.dispatch(dispatch);
+    rig.event(|event| match event {
+        Event::Platform { kind: EventKind::PollVote(vote), .. } => Some(vote.options),
+        _ => None,
+    })
+    .await
 }
 
 #[tokio::test]

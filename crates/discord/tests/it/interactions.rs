@@ -71,12 +71,36 @@ async fn the_token_is_in_no_error_or_export() {
 }
 
 #[tokio::test]
-async fn a_timer_removes_the_placeholder_of_a_dropped_event_and_no_answer() {
-    let rig = start().await;
+async fn a_command_that_gets_no_answer_stops_thinking_at_once() {
+    let bot = bot().config(config().quiet_window("1m")).plugin(SlashCommands::new());
+    let rig = Rig::start(bot).await;
     rig.bot.block(UserKey::new("discord", &BOT_ID.to_string(), "21")).await.unwrap();
-    let blocked = events::command(CHANNEL, 21, "ping");
-    rig.fake.dispatch(&blocked);
-    rig.fake.wait_for_callback(&blocked).await;
+    let unanswered = [
+        events::command(CHANNEL, 21, "ping"),
+        // An unknown one is ordinary text, so the next command cancels it, or closes its turn.
+        events::command(CHANNEL, 22, "cancelled"),
+        events::command(CHANNEL, 23, "unknown"),
+    ];
+    unanswered.iter().for_each(|command| rig.fake.dispatch(command));
+    rig.fake.dispatch(&events::message(CHANNEL, 23, "and more").mentioning(BOT_ID));
+    rig.fake.dispatch(&events::command(CHANNEL, 22, "cancel"));
+    rig.fake.dispatch(&events::command(CHANNEL, 23, "ping"));
+    let removed = rig.fake.wait_for_calls(Kind::DeleteResponse, 3).await;
+    for command in &unanswered {
+        assert!(removed.iter().any(|call| call.path.contains(command.token())));
+    }
+}
+
+#[tokio::test]
+async fn a_timer_removes_the_placeholder_that_no_handler_attends_to_and_no_answer() {
+    let bot = bot().config(config().auto_typing(false).handler_timeout("10m"));
+    let bot = bot
+        .command("ping", async |ctx: Ctx| Ok(ctx.reply("pong").await?))
+        .command("stuck", async |_: Ctx| std::future::pending::<Outcome>().await);
+    let rig = Rig::start(bot).await;
+    let stuck = events::command(fake_discord::Chat::guild(1, 13), 21, "stuck");
+    rig.fake.dispatch(&stuck);
+    rig.fake.wait_for_callback(&stuck).await;
     rig.fake.dispatch(&events::command(CHANNEL, USER, "ping"));
     rig.expect(CHANNEL, "pong").await;
     rig.send("nothing is in flight after this").await;
@@ -85,7 +109,7 @@ async fn a_timer_removes_the_placeholder_of_a_dropped_event_and_no_answer() {
     tokio::time::advance(Duration::from_secs(190)).await;
     tokio::time::resume();
     let removed = rig.fake.wait_for_calls(Kind::DeleteResponse, 1).await;
-    assert!(removed[0].path.contains(blocked.token()));
+    assert!(removed[0].path.contains(stuck.token()));
     assert!(!rig.fake.messages(CHANNEL.channel)[0].deleted);
 }
 

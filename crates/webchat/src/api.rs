@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use botmesh_spi::{
-    Blob, EventKind, Host, Note,
+    Blob, EventKind, Host, Note, Refusal, TransportError,
     web::{self, Request, Response},
 };
 use http::{HeaderName, HeaderValue, StatusCode, header};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    allowance::{Allowance, Exhausted},
     images::Album,
     inbound, origin,
     rejection::Rejection,
@@ -26,6 +27,8 @@ pub(crate) struct Api {
     pub(crate) site: Site,
     pub(crate) tokens: Tokens,
     pub(crate) audience: Arc<Audience>,
+    pub(crate) texts: Allowance,
+    pub(crate) images: Allowance,
 }
 
 impl Api {
@@ -49,8 +52,8 @@ impl Api {
             }
             ("GET", ["history"]) => call()?.history().await,
             ("GET", ["events"]) => call()?.follow(&self.audience).await,
-            ("POST", ["events"]) => call()?.post().await,
-            ("POST", ["images"]) => call()?.upload().await,
+            ("POST", ["events"]) => call()?.post(&self.texts).await,
+            ("POST", ["images"]) => call()?.upload(&self.images).await,
             ("GET", ["images", id]) => call()?.image(id).await,
             (_, ["visitors" | "images"]) => Err(Rejection::Method("POST")),
             (_, ["history"] | ["images", _]) => Err(Rejection::Method("GET")),
@@ -103,17 +106,40 @@ impl Call<'_> {
         Ok(response)
     }
 
-    async fn post(self) -> Answer {
-        self.admit(inbound::decode(self.request.body())?, Vec::new()).await
+    async fn post(self, allowance: &Allowance) -> Answer {
+        let kind = inbound::decode(self.request.body())?;
+        if !matches!(kind, EventKind::Message(_)) {
+            return self.admit(kind, Vec::new()).await;
+        }
+        self.within(allowance, Rejection::TooMuchText, self.admit(kind, Vec::new())).await
     }
 
-    async fn upload(self) -> Answer {
+    async fn upload(self, allowance: &Allowance) -> Answer {
         let message = inbound::message(&self.query()?.id, String::new())?;
         let image = inbound::image(self.request.body().clone())?;
         let file = image.id();
         let note = (Note::name_of_file(&file), Blob(image.bytes.clone()));
         let kind = EventKind::Message(message.with(inbound::attachment(file, &image)));
-        self.admit(kind, vec![note]).await
+        self.within(allowance, Rejection::TooManyImages, self.admit(kind, vec![note])).await
+    }
+
+    /// Stores the request's body, if the allowance has room for it.
+    async fn within(
+        &self,
+        allowance: &Allowance,
+        otherwise: Rejection,
+        store: impl Future<Output = Answer>,
+    ) -> Answer {
+        let (visitor, bytes) = (&self.visitor.id, self.request.body().len());
+        if let Err(exhausted) = allowance.spend(visitor, bytes) {
+            if exhausted == (Exhausted::Whole { is_news: true }) {
+                let detail =
+                    format!("visitors have used up `bytes_per_hour`, and are told: {otherwise}");
+                self.host.report(TransportError::permanent(Refusal::Quota, detail));
+            }
+            return Err(otherwise);
+        }
+        store.await.inspect_err(|_| allowance.refund(visitor, bytes))
     }
 
     async fn image(self, id: &str) -> Answer {

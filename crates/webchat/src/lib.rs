@@ -24,6 +24,7 @@
 //! reads its chat's rows from the store and then follows them as server-sent events, resuming from
 //! the last row that it saw.
 
+mod allowance;
 mod api;
 mod images;
 mod inbound;

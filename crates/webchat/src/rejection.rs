@@ -28,6 +28,10 @@ pub(crate) enum Rejection {
     ImageTooLarge,
     #[error("only PNG, JPEG, GIF and WebP images can be sent")]
     NotAnImage,
+    #[error("no more messages can be taken for now")]
+    TooMuchText,
+    #[error("no more images can be taken for now")]
+    TooManyImages,
     #[error("this chat is open in too many windows")]
     TooManyStreams,
     #[error("too many visitors are connected")]
@@ -47,9 +51,12 @@ impl Rejection {
             Self::NotFound => StatusCode::NOT_FOUND,
             Self::Method(_) => StatusCode::METHOD_NOT_ALLOWED,
             Self::CursorAhead => StatusCode::CONFLICT,
-            Self::TextTooLong | Self::ImageTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            // The page would retry an image after a 429, and hold up the text behind it.
+            Self::TextTooLong | Self::ImageTooLarge | Self::TooManyImages => {
+                StatusCode::PAYLOAD_TOO_LARGE
+            }
             Self::NotAnImage => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            Self::TooManyStreams => StatusCode::TOO_MANY_REQUESTS,
+            Self::TooManyStreams | Self::TooMuchText => StatusCode::TOO_MANY_REQUESTS,
             Self::TooManyVisitors | Self::Randomness(_) | Self::Host(_) => {
                 StatusCode::SERVICE_UNAVAILABLE
             }

@@ -13,6 +13,7 @@ pub(crate) struct Settings {
     pub(crate) path: String,
     pub(crate) account: String,
     pub(crate) origins: Vec<String>,
+    pub(crate) bytes_per_hour: usize,
     pub(crate) secret: Option<SecretString>,
 }
 
@@ -25,6 +26,7 @@ impl Default for Settings {
             path: "/chat".into(),
             account: "web".into(),
             origins: Vec::new(),
+            bytes_per_hour: 64 << 20,
             secret: None,
         }
     }

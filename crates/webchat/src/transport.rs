@@ -12,6 +12,7 @@ use bytes::Bytes;
 use secrecy::ExposeSecret;
 
 use crate::{
+    allowance::Allowance,
     api::{self, Api},
     images::Album,
     outbound::{self, invalid, passing},
@@ -92,6 +93,13 @@ impl WebChat {
         self
     }
 
+    /// Sets how many bytes of images, and as many again of text, all visitors together may add to the
+    /// store in an hour through one process. One visitor may add a quarter. The default is 64 MiB.
+    pub fn bytes_per_hour(mut self, bytes: usize) -> Self {
+        self.settings.bytes_per_hour = bytes;
+        self
+    }
+
     async fn signing_key(&self, host: &dyn Host) -> Result<Bytes, TransportError> {
         if let Some(secret) = &self.settings.secret {
             return Ok(Bytes::copy_from_slice(secret.expose_secret().as_bytes()));
@@ -133,7 +141,9 @@ impl Transport for WebChat {
             let site = Site::new(&self.settings).map_err(invalid)?;
             let account = Id::from(self.settings.account.as_str());
             let tokens = Tokens::new(account.clone(), &self.signing_key(&**host).await?);
-            self.running.store(Some(Arc::new(Api { site, tokens, audience: Arc::default() })));
+            let [texts, images] = [self.settings.bytes_per_hour; 2].map(Allowance::new);
+            let api = Api { site, tokens, audience: Arc::default(), texts, images };
+            self.running.store(Some(Arc::new(api)));
             Ok(vec![Account::new(account)])
         })
     }

@@ -5,7 +5,7 @@ use botmesh_webchat::WebChat;
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{Server, Visitor, body, status, text};
+use crate::support::{GIF, Server, Visitor, body, status, text};
 
 const SECRET: &str = "a secret of at least thirty-two bytes";
 
@@ -136,4 +136,21 @@ async fn a_visitors_streams_are_bounded_and_a_disconnect_frees_one() {
         }
     };
     tokio::time::timeout(Duration::from_secs(5), freed).await.expect("the place was not freed");
+}
+
+#[tokio::test]
+async fn new_tokens_do_not_lift_the_limit_on_what_visitors_store() {
+    // A quarter of this holds one short message.
+    let server = Server::start(WebChat::new().bytes_per_hour(4400)).await;
+    let text = |id| json!({ "type": "text", "id": id, "text": "hi" });
+    for _ in 0..4 {
+        let visitor = server.visitor().await;
+        assert_eq!([visitor.upload("a", GIF).await, visitor.upload("b", GIF).await], [204, 413]);
+        assert_eq!([visitor.post(text("c")).await, visitor.post(text("d")).await], [204, 429]);
+    }
+    let late = server.visitor().await;
+    assert_eq!([late.upload("a", GIF).await, late.post(text("c")).await], [413, 429]);
+    assert_eq!(late.post(json!({ "type": "typing" })).await, 204);
+    assert!(late.history().await.is_empty());
+    assert_eq!(server.bot.chats(None, None, 9).await.unwrap().len(), 4);
 }

@@ -30,6 +30,8 @@ pub struct Product {
     pub url: &'static str,
     /// The domains that its files are served from, over HTTPS. Their subdomains count too.
     pub file_domains: &'static [&'static str],
+    /// Whether the token alone says which account a call is from, so that no two may share one.
+    pub needs_own_tokens: bool,
     /// Its errors. The first row that matches decides.
     pub errors: &'static [KnownError],
 }
@@ -109,7 +111,7 @@ impl Graph {
             let expected = "the id that Meta's dashboard shows, not a phone number or a name";
             return Err(ConfigError::Invalid { setting: "the account's id", expected });
         }
-        let token = Arc::new(ArcSwap::from_pointee(checked(token)?));
+        let token = Arc::new(ArcSwap::from_pointee(self.token_for(id, token)?));
         self.tokens.retain(|(known, _)| known != id);
         self.tokens.push((id.into(), token));
         Ok(())
@@ -133,7 +135,7 @@ impl Graph {
             return Err(ConfigError::Invalid { setting: token_variable, expected });
         }
         for (id, token) in ids.iter().zip(tokens.iter().cycle()) {
-            checked(token).map_err(|err| err.of(token_variable))?;
+            self.token_for(id.trim(), token).map_err(|err| err.of(token_variable))?;
             self.add_account(id, token).map_err(|err| err.of(ids_variable))?;
         }
         Ok(())
@@ -153,13 +155,25 @@ impl Graph {
 
     /// Switches an account to a new token, and resumes sends that were paused for want of one.
     pub fn replace_token(&self, account: &str, token: &str) -> Result<(), TransportError> {
-        let token = checked(token)
+        let token = (self.token_for(account, token))
             .map_err(|err| TransportError::permanent(Refusal::Invalid, err.to_string()))?;
         self.slot(account)?.store(token.into());
         if let Some(host) = self.host.load().as_ref().and_then(|host| host.upgrade()) {
             host.connection(account, Connection::Connected);
         }
         Ok(())
+    }
+
+    fn token_for(&self, account: &str, token: &str) -> Result<SecretString, ConfigError> {
+        let token = checked(token)?;
+        let mut others = self.tokens.iter().filter(|(id, _)| id != account);
+        if self.product.needs_own_tokens
+            && others.any(|(_, theirs)| theirs.load().expose_secret() == token.expose_secret())
+        {
+            let expected = "a different one for each account, or it would send as the wrong Page";
+            return Err(ConfigError::Invalid { setting: "the access token", expected });
+        }
+        Ok(token)
     }
 
     fn slot(&self, account: &str) -> Result<&ArcSwap<SecretString>, Failure> {

@@ -89,6 +89,7 @@ mod tests {
             name: "Test",
             url: "http://127.0.0.1:1",
             file_domains: &["files.example"],
+            needs_own_tokens: false,
             errors: &[],
         };
         let serves = |url| Graph::new(&PRODUCT).serves_files_at(&Url::parse(url).unwrap());

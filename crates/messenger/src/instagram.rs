@@ -6,8 +6,6 @@ use botmesh_spi::config::{self, ConfigError};
 use crate::{Messaging, platform::Platform};
 
 const LOGIN: &str = "INSTAGRAM_LOGIN";
-const IDS: &str = "INSTAGRAM_ACCOUNT_ID";
-const TOKENS: &str = "INSTAGRAM_TOKEN";
 
 /// The direct messages of one or more professional accounts, with a webhook at `/webhooks/instagram`.
 pub type Instagram = Messaging<OnInstagram>;
@@ -45,9 +43,6 @@ impl Instagram {
         token: impl AsRef<str>,
     ) -> Result<Self, ConfigError> {
         self.graph.add_account(account_id.as_ref(), token.as_ref())?;
-        if self.platform == Platform::InstagramThroughPage {
-            self.page_tokens.claim(account_id.as_ref(), token.as_ref())?;
-        }
         Ok(self)
     }
 
@@ -80,14 +75,7 @@ impl Instagram {
         };
         let hint = "it is under Instagram > API setup in the Meta app's dashboard";
         let mut instagram = Self::empty(platform, app);
-        instagram.graph.add_accounts_from_env(IDS, TOKENS, hint)?;
-        if platform == Platform::InstagramThroughPage {
-            let (ids, tokens) = (config::required(IDS, hint)?, config::required(TOKENS, hint)?);
-            let [ids, tokens] = [&ids, &tokens].map(|list| list.trim_end_matches(',').split(','));
-            for (id, token) in ids.zip(tokens.cycle()) {
-                instagram.page_tokens.claim(id, token).map_err(|err| err.of(TOKENS))?;
-            }
-        }
+        instagram.graph.add_accounts_from_env("INSTAGRAM_ACCOUNT_ID", "INSTAGRAM_TOKEN", hint)?;
         instagram.graph.configure_from_env()?;
         Ok(instagram)
     }

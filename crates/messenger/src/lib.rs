@@ -25,7 +25,6 @@ mod limits;
 mod messaging;
 mod messenger;
 mod native;
-mod page_tokens;
 mod platform;
 mod send;
 

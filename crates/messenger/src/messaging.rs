@@ -11,7 +11,7 @@ use botmesh_spi::{
 };
 use bytes::Bytes;
 
-use crate::{Decoder, limits, page_tokens::PageTokens, platform::Platform};
+use crate::{Decoder, limits, platform::Platform};
 
 /// A transport for Meta's Messenger Platform. Make one as a [`Messenger`](crate::Messenger) or an
 /// [`Instagram`](crate::Instagram).
@@ -22,7 +22,6 @@ use crate::{Decoder, limits, page_tokens::PageTokens, platform::Platform};
 pub struct Messaging<P> {
     pub(crate) platform: Platform,
     pub(crate) graph: Graph,
-    pub(crate) page_tokens: PageTokens,
     webhook: Webhook,
     decoder: Decoder,
     product: PhantomData<fn() -> P>,
@@ -33,7 +32,6 @@ impl<P> Messaging<P> {
         Self {
             platform,
             graph: Graph::new(platform.product()),
-            page_tokens: PageTokens::default(),
             webhook: Webhook::new(app, &format!("/webhooks/{}", platform.name())),
             decoder: Decoder::only(platform),
             product: PhantomData,

@@ -7,9 +7,16 @@ use crate::errors::ERRORS;
 const FACEBOOK_API: &str = "https://graph.facebook.com";
 const FILE_DOMAINS: &[&str] = &["fbcdn.net", "fbsbx.com", "cdninstagram.com"];
 
-static MESSENGER: Product =
-    Product { name: "Messenger", url: FACEBOOK_API, file_domains: FILE_DOMAINS, errors: ERRORS };
-static INSTAGRAM_THROUGH_PAGE: Product = Product { name: "Instagram", ..MESSENGER };
+static MESSENGER: Product = Product {
+    name: "Messenger",
+    url: FACEBOOK_API,
+    file_domains: FILE_DOMAINS,
+    needs_own_tokens: false,
+    errors: ERRORS,
+};
+/// Its calls go to `/me`.
+static INSTAGRAM_THROUGH_PAGE: Product =
+    Product { name: "Instagram", needs_own_tokens: true, ..MESSENGER };
 static INSTAGRAM_LOGIN: Product =
     Product { name: "Instagram", url: "https://graph.instagram.com", ..MESSENGER };
 

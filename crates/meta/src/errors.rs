@@ -12,6 +12,7 @@ pub(crate) static WHATSAPP: Product = Product {
     name: "WhatsApp",
     url: "https://graph.facebook.com",
     file_domains: &["fbsbx.com", "whatsapp.net"],
+    needs_own_tokens: false,
     errors: ERRORS,
 };
 

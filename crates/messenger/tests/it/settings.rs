@@ -52,7 +52,8 @@ fn accounts_that_go_through_pages_cannot_share_a_token() {
         let error = linked.clone().account("9", token).unwrap_err().to_string();
         assert!(error.contains("wrong Page") && !error.contains("first"), "{error}");
     }
-    linked.clone().account("8", "first").unwrap().account("9", "second").unwrap();
+    let both = linked.clone().account("8", "first").unwrap().account("9", "second").unwrap();
+    assert!(both.replace_token("9", "first").unwrap_err().to_string().contains("wrong Page"));
     linked.account("8", "second").unwrap().account("9", "first").unwrap();
     // These name the account in each call, so Meta refuses a token that is not its own.
     Instagram::new(app(), "8", "first").unwrap().account("9", "first").unwrap();

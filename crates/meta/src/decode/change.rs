@@ -9,6 +9,7 @@ use botmesh_spi::{
     lenient::{self, Unreadable},
 };
 use serde_json::Value;
+use twox_hash::XxHash3_128;
 
 use super::people::{Contacts, Ids};
 use crate::{address::digits, errors::WHATSAPP};
@@ -85,10 +86,8 @@ pub(super) fn identified_by_content(event: Event, item: &Value) -> Decoded {
     identified(event, &[&fingerprint(&item.to_string())])
 }
 
-/// FNV-1a, which unlike the standard library's hash is the same in every build.
+/// Unlike the standard library's hash, it is the same in every build.
 fn fingerprint(text: &str) -> Id {
-    const BASIS: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
-    const PRIME: u128 = (1 << 88) + 0x13b;
-    let hash = text.bytes().fold(BASIS, |hash, it| (hash ^ u128::from(it)).wrapping_mul(PRIME));
+    let hash = XxHash3_128::oneshot(text.as_bytes());
     Id::of(format_args!("{hash:032x}"))
 }

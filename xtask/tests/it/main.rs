@@ -1,5 +1,6 @@
 //! The test kit against the real transports and stores, which it cannot depend on itself, and the manual.
 
 mod builders;
+mod channels;
 mod manual;
 mod presets;

@@ -87,11 +87,7 @@ function readOther(message, context) {
     : message.contactsArrayMessage?.contacts;
   if (cards?.length) return { parts: cards.map(readCard) };
 
-  const poll =
-    message.pollCreationMessage ??
-    message.pollCreationMessageV2 ??
-    message.pollCreationMessageV3 ??
-    message.pollCreationMessageV5;
+  const poll = pollIn(message);
   if (poll) {
     const options = (poll.options ?? []).map((option) => option.optionName ?? "");
     const multiple = poll.selectableOptionsCount !== 1;
@@ -112,6 +108,16 @@ function readOther(message, context) {
 
   const form = message.interactiveResponseMessage?.nativeFlowResponseMessage;
   return form ? readForm(form) : {};
+}
+
+/** @param {proto.IMessage} message */
+export function pollIn(message) {
+  return (
+    message.pollCreationMessage ??
+    message.pollCreationMessageV2 ??
+    message.pollCreationMessageV3 ??
+    message.pollCreationMessageV5
+  );
 }
 
 /** @param {proto.Message.ILocationMessage} place */

@@ -1,6 +1,7 @@
 // Earlier messages. WhatsApp wants a message's author and content where the bot has only its id.
 
 import { isJidGroup, proto } from "baileys";
+import { pollIn } from "./content.js";
 import { jidOf } from "./people.js";
 import { Recent } from "./recent.js";
 
@@ -8,6 +9,8 @@ import { Recent } from "./recent.js";
 
 /** How long a recipient's phone can still ask for a message that it failed to decrypt. */
 const KEPT_DAYS = 7;
+/** A poll's votes are read with the secret in it. */
+const POLL_KEPT_DAYS = 90;
 
 /** Ends the id of a withheld view-once file, whose content may yet come under the real one. */
 export const WITHHELD = ":view-once";
@@ -40,10 +43,14 @@ export class History {
     this.#ours.set(id, true);
   }
 
-  /** @param {string[]} chat its ids @param {string} id @param {proto.IMessage} message */
+  /**
+   * The bot deletes a note of this name with its message's row.
+   * @param {string[]} chat its ids @param {string} id @param {proto.IMessage} message
+   */
   sent(chat, id, message) {
     const bytes = Buffer.from(proto.Message.encode(message).finish());
-    return this.#notes.keep(chat[0] ?? "", `sent:${id}`, bytes, KEPT_DAYS);
+    const days = pollIn(message) ? POLL_KEPT_DAYS : KEPT_DAYS;
+    return this.#notes.keep(chat[0] ?? "", `sent:${id}`, bytes, days);
   }
 
   /** @param {string[]} chat its ids @param {string} id */

@@ -83,7 +83,7 @@ async function compose(bridge, chat, { chat: jid, id, content }) {
     }
     case "poll": {
       const { question: name, options: values, multiple } = content;
-      const messageSecret = await pollSecret(bridge, chat, id, values);
+      const messageSecret = await pollSecret(bridge, chat, id, name, values);
       return { poll: { name, values, messageSecret, selectableCount: multiple ? 0 : 1 } };
     }
     case "file":

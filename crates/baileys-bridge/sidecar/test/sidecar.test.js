@@ -6,13 +6,14 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { initAuthCreds, makeEventBuffer } from "baileys";
 import { Bridge } from "../src/bridge.js";
+import { Events } from "../src/events.js";
 import { describe } from "../src/failure.js";
 import { openNetwork } from "../src/network.js";
 import { Pipe } from "../src/pipe.js";
 import { Session } from "../src/session.js";
 import { silentLogger } from "../src/silence.js";
 
-/** A session whose bot answers every call but `event`. */
+/** A session whose bot answers every call but `events`. */
 function stalledSession(latencyMs = 0) {
   /** @type {string[]} */
   const calls = [];
@@ -20,7 +21,7 @@ function stalledSession(latencyMs = 0) {
   const pipe = {
     insist(/** @type {string} */ call) {
       calls.push(call);
-      return call === "event" ? new Promise(() => {}) : sleep(latencyMs, []);
+      return call === "events" ? new Promise(() => {}) : sleep(latencyMs, []);
     },
   };
   /** @type {any} */
@@ -43,7 +44,7 @@ test("a key write waits for buffered events, and is refused once the socket has 
   await sleep(100);
   session.close("enough");
   await assert.rejects(write, /closed/);
-  assert.ok(calls.includes("event") && !calls.includes("save"));
+  assert.ok(calls.includes("events") && !calls.includes("save"));
 });
 
 test("a stop lets a message whose keys are being saved reach its receipt", async () => {
@@ -69,6 +70,25 @@ test("the socket closes when too many events wait", async () => {
   assert.match((await session.closed).why, /too many events/);
 });
 
+test("events that wait are stored together, and one that is refused costs no other", async () => {
+  /** @type {string[][]} */
+  const batches = [];
+  /** @type {any} */
+  const pipe = {
+    async insist(/** @type {string} */ _, /** @type {{id: string}[]} */ batch) {
+      if (batch.some(({ id }) => id === "203")) throw new Error("unreadable");
+      batches.push(batch.map(({ id }) => id));
+    },
+    tell() {},
+  };
+  const events = new Events(pipe);
+  const ids = Array.from({ length: 205 }, (_, id) => String(id));
+  for (const id of ids) events.add(async () => /** @type {any} */ ({ id }));
+  await events.stored;
+  assert.deepEqual(batches.map(({ length }) => length), [100, 100, 1, 1, 1, 1]);
+  assert.deepEqual(batches.flat(), ids.filter((id) => id !== "203"));
+});
+
 test("test mode takes only loopback", async () => {
   // Opening dials nothing.
   for (const url of ["wss://example.invalid/ws", "ws://127.0.0.1@example.invalid/"]) {
@@ -88,5 +108,5 @@ test("half a surrogate pair is mended, and too long a line is refused", async ()
   });
   pipe.tell("debug", { detail: "\ud83d" });
   assert.equal(JSON.parse(written).input.detail, "\ufffd");
-  await assert.rejects(pipe.call("event", { text: "x".repeat(2 ** 24) }), /too long/);
+  await assert.rejects(pipe.call("events", { text: "x".repeat(2 ** 24) }), /too long/);
 });

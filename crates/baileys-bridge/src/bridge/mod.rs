@@ -3,6 +3,7 @@
 mod event;
 mod handover;
 mod intake;
+mod leftovers;
 mod lifetime;
 mod link;
 mod process;

@@ -20,7 +20,7 @@ const RECALLED_ROWS: usize = 200;
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Request {
-    Event(Value),
+    Events(Vec<Value>),
     Load { notes: Vec<Place> },
     Save { notes: Vec<(String, Option<String>)> },
     Keep { chat: String, name: String, value: String, seconds: u64 },
@@ -76,7 +76,7 @@ impl Requests<'_> {
     async fn serve(&self, request: Request) -> Result<Value, Failure> {
         let (host, account) = (self.host, self.baileys.account.as_str());
         match request {
-            Request::Event(event) => self.intake.take(event).await?,
+            Request::Events(events) => self.intake.take(events).await?,
             Request::Load { notes } => return self.load(&notes).await,
             Request::Save { notes } => {
                 let changes: Vec<_> = (notes.iter())

@@ -156,7 +156,7 @@ mod tests {
     #[tokio::test]
     async fn a_call_with_unreadable_input_can_still_be_refused() {
         for input in ["[".repeat(200) + &"]".repeat(200), r#"{"\ud800": 1}"#.into()] {
-            let line = format!("{{\"id\": 4, \"call\": \"event\", \"input\": {input}}}\n");
+            let line = format!("{{\"id\": 4, \"call\": \"events\", \"input\": {input}}}\n");
             let frame = read_frame(&mut line.as_bytes()).await.unwrap().unwrap();
             assert_eq!((frame.id, frame.input), (Some(4), Value::Null));
         }

@@ -141,3 +141,27 @@ async fn events_left_from_a_stop_wait_for_room_but_the_connection_does_not() {
     gate.open.notify_one();
     assert_eq!(fake.texts(5).await, ["slow", "slow", "stored", "left", "new"]);
 }
+
+#[tokio::test]
+async fn erasing_a_user_deletes_what_they_wrote_during_the_last_stop() {
+    let gate = Gate::default();
+    let Rig { fake, bot, disk, .. } = &Rig::with(|bot| gate.echo(bot)).await;
+    fake.say("1", "slow");
+    gate.entered.at_least(1).await;
+    tokio::join!(bot.stop(), async {
+        sleep(Duration::from_secs(1)).await;
+        fake.say("2", "erased");
+        let key = serde_json::json!({ "id": "3", "remoteJid": "777@lid" });
+        fake.deliver(key, serde_json::json!({ "conversation": "another's" }));
+        fake.saw(3, "acknowledged").await;
+        gate.open.notify_one();
+    });
+
+    // Nothing is admitted while the login is held.
+    pretend_another_is_stopping(disk).await;
+    bot.start().await.unwrap();
+    bot.erase(&botmesh_core::UserKey::new("baileys", "my-bot", PHONE)).await.unwrap();
+    skip(16).await;
+    assert_eq!(fake.texts(2).await, ["slow", "another's"]);
+    assert_eq!(bot.transcript(&chat(LID), None, 9).await.unwrap(), []);
+}

@@ -29,6 +29,7 @@ pub(crate) const FILES: &[(&str, &str)] = embed![
     "src/people.js",
     "src/pipe.js",
     "src/polls.js",
+    "src/preview.js",
     "src/recent.js",
     "src/send.js",
     "src/session.js",

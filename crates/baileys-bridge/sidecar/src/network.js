@@ -5,7 +5,7 @@ import * as baileys from "baileys";
 import { Failure } from "./failure.js";
 
 /**
- * @typedef {Pick<baileys.WASocket, "ev" | "end" | "sendMessage" | "sendPresenceUpdate" | "presenceSubscribe"
+ * @typedef {Pick<baileys.WASocket, "ev" | "ws" | "end" | "sendMessage" | "sendPresenceUpdate" | "presenceSubscribe"
  *   | "readMessages" | "groupMetadata" | "rejectCall" | "requestPairingCode">} Socket
  * @typedef {(config: baileys.UserFacingSocketConfig) => Socket} SocketFactory
  * @typedef {{connect: SocketFactory, fetchFile: (path: string) => Promise<AsyncIterable<Uint8Array>>}} Network

@@ -5,6 +5,7 @@ import { judge } from "./disconnects.js";
 import { describe, Failure } from "./failure.js";
 import { listen } from "./listen.js";
 import { keyStore, saveCreds } from "./login.js";
+import { Previews } from "./preview.js";
 import { silentLogger } from "./silence.js";
 
 /** @import { AuthenticationCreds, ConnectionState } from "baileys" */
@@ -35,9 +36,16 @@ export class Session {
     const { settings, notes, people, history, groups, events } = bridge;
     this.#bridge = bridge;
     people.setOwn(creds.me);
+    const auth = { creds, keys: keyStore(notes, () => this.#beforeKeyWrite()) };
+    const previews = new Previews(auth, async (message, type) => {
+      if (this.#isOver) return;
+      hearEarly(message, type);
+      await events.stored;
+    });
     /** @type {import("./network.js").Socket} */
     this.socket = bridge.network.connect({
-      auth: { creds, keys: keyStore(notes, () => this.#beforeKeyWrite()) },
+      auth,
+      makeSignalRepository: previews.makeSignalRepository,
       logger: silentLogger,
       ...(settings.web_version && { version: settings.web_version }),
       markOnlineOnConnect: settings.appear_online,
@@ -58,7 +66,8 @@ export class Session {
       if (!this.#isOver) void saveCreds(notes, creds);
     });
     ev.on("connection.update", (update) => this.#update(update));
-    listen(bridge, this.socket);
+    const hearEarly = listen(bridge, this.socket);
+    this.socket.ws.on("CB:message", (stanza) => previews.arrived(stanza));
     ev.process(() => {
       if (events.isFull) void this.windDown("too many events wait to be stored");
     });
@@ -100,9 +109,8 @@ export class Session {
   }
 
   /**
-   * Baileys decrypts a message, writes its keys, tells WhatsApp that it arrived, and only then emits
-   * it. Holding each key write until the events before it are stored leaves one message at risk, not
-   * a queue of them.
+   * Some messages have no preview, such as one that our own phone passes on inside another. Holding each
+   * key write until the events before it are stored leaves one of those at risk, not a queue of them.
    */
   async #beforeKeyWrite() {
     if (!this.#isOver) this.socket.ev.flush();

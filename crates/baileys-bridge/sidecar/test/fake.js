@@ -2,7 +2,7 @@
 // what it sees, as JSON lines over loopback.
 
 import { createHash, randomBytes } from "node:crypto";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { readFileSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { connect } from "node:net";
@@ -162,6 +162,7 @@ export async function socketFactory(baileys, url) {
         report(saw, { given });
     return {
       ev,
+      ws: new EventEmitter(),
       end,
       sendMessage,
       sendPresenceUpdate: reporting("presence"),

@@ -25,7 +25,12 @@ function stalledSession(latencyMs = 0) {
     },
   };
   /** @type {any} */
-  const socket = { ev: makeEventBuffer(silentLogger), end() {}, async presenceSubscribe() {} };
+  const socket = {
+    ev: makeEventBuffer(silentLogger),
+    ws: { on() {} },
+    end() {},
+    async presenceSubscribe() {},
+  };
   /** @type {any} */
   const network = { connect: (/** @type {any} */ { auth }) => Object.assign(socket, auth) };
   /** @type {any} */
@@ -85,8 +90,14 @@ test("events that wait are stored together, and one that is refused costs no oth
   const ids = Array.from({ length: 205 }, (_, id) => String(id));
   for (const id of ids) events.add(async () => /** @type {any} */ ({ id }));
   await events.stored;
-  assert.deepEqual(batches.map(({ length }) => length), [100, 100, 1, 1, 1, 1]);
-  assert.deepEqual(batches.flat(), ids.filter((id) => id !== "203"));
+  assert.deepEqual(
+    batches.map(({ length }) => length),
+    [100, 100, 1, 1, 1, 1],
+  );
+  assert.deepEqual(
+    batches.flat(),
+    ids.filter((id) => id !== "203"),
+  );
 });
 
 test("test mode takes only loopback", async () => {

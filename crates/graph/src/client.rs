@@ -141,8 +141,7 @@ impl Graph {
         Ok(())
     }
 
-    /// The ids of its accounts.
-    pub fn accounts(&self) -> impl Iterator<Item = &Id> {
+    fn accounts(&self) -> impl Iterator<Item = &Id> {
         self.tokens.iter().map(|(id, _)| id)
     }
 

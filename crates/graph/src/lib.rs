@@ -3,14 +3,18 @@
 //!
 //! Applications use `botmesh-meta` and `botmesh-messenger`, which re-export what they need from here.
 
+mod app;
 mod client;
+mod decoded;
 mod download;
 mod failure;
 mod request;
 mod webhook;
 pub mod wire;
 
+pub use app::App;
 pub use client::{Graph, Product};
+pub use decoded::Decoded;
 pub use failure::{Failure, GraphError, KnownError};
 pub use request::{Request, Upload};
-pub use webhook::{App, Decoded, Webhook};
+pub use webhook::Webhook;

@@ -9,6 +9,13 @@ pub fn items<'a>(parent: &'a Value, key: &str) -> &'a [Value] {
     parent[key].as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Whether Meta can fetch or open it.
+pub fn is_web_url(url: &str) -> bool {
+    url.split_once("://").is_some_and(|(scheme, _)| {
+        scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
+    })
+}
+
 /// An id, a time or an amount, which Meta writes now as a string and now as a number. It is never empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scalar(pub Id);

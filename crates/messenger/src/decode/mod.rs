@@ -60,7 +60,8 @@ impl Decoder {
             None => matches!(object, "page" | "instagram"),
         };
         if !is_ours {
-            return Ok(vec![self.misdirected(object)]);
+            let ours = self.only.map_or("Messenger or Instagram", |it| it.product().name);
+            return Ok(vec![Decoded::misdirected(object, ours)]);
         }
         let mut decoded = Vec::new();
         for entry in body["entry"].as_array().ok_or(Unreadable::Shape)? {
@@ -93,20 +94,6 @@ impl Decoder {
             Some(field) => news(&account, field, &it["value"]),
             None => dropped("a change with no field"),
         }));
-    }
-
-    fn misdirected(&self, object: &str) -> Decoded {
-        let product = match object {
-            "page" => "Messenger",
-            "instagram" => "Instagram",
-            "whatsapp_business_account" => "WhatsApp",
-            _ => "another product",
-        };
-        let ours = self.only.map_or("Messenger or Instagram", |it| it.product().name);
-        dropped(&format!(
-            "a post for {product} at the webhook for {ours}: check that product's callback URL \
-            in the Meta app's dashboard"
-        ))
     }
 }
 

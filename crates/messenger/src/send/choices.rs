@@ -1,5 +1,6 @@
 //! Quick replies, and the button and generic templates.
 
+use botmesh_graph::wire::is_web_url;
 use botmesh_spi::{Button, ButtonAction, Card, TransportError};
 use serde_json::{Value, json};
 
@@ -58,7 +59,7 @@ fn button(button: &Button) -> Result<Value, TransportError> {
     match &button.action {
         ButtonAction::Tap(id) if id.is_empty() => Err(invalid("a button has an empty id")),
         ButtonAction::Tap(id) => Ok(json!({ "type": "postback", "title": title, "payload": id })),
-        ButtonAction::Link(url) if media::is_web_url(url) => {
+        ButtonAction::Link(url) if is_web_url(url) => {
             Ok(json!({ "type": "web_url", "title": title, "url": url }))
         }
         ButtonAction::Link(url) if let Some(number) = url.strip_prefix("tel:") => {

@@ -1,6 +1,6 @@
 //! Files to send: by URL, by id or as an upload.
 
-use botmesh_graph::{Request, Upload};
+use botmesh_graph::{Request, Upload, wire::is_web_url};
 use botmesh_spi::{Media, MediaKind, Source, TransportError};
 use serde_json::{Value, json};
 
@@ -42,12 +42,6 @@ pub(super) fn url_of(source: &Source) -> Option<&str> {
         Source::Id(id) if is_web_url(id) => Some(id),
         _ => None,
     }
-}
-
-pub(super) fn is_web_url(text: &str) -> bool {
-    text.split_once("://").is_some_and(|(scheme, _)| {
-        scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
-    })
 }
 
 fn type_of(kind: MediaKind) -> Result<&'static str, TransportError> {

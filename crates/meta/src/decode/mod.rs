@@ -17,7 +17,7 @@ use botmesh_spi::{
 use serde_json::Value;
 
 use self::change::{Change, Read, explain};
-use crate::errors::invalid;
+use crate::errors::{WHATSAPP, invalid};
 
 /// Reads the bodies that Meta posts. It holds no state and makes no call.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +55,7 @@ impl Decoder {
     pub(crate) fn decode_tree(&self, body: &Value) -> Result<Vec<Decoded>, Unreadable> {
         match body["object"].as_str().ok_or(Unreadable::Shape)? {
             "whatsapp_business_account" => {}
-            object => return Ok(vec![misdirected(object)]),
+            object => return Ok(vec![Decoded::misdirected(object, WHATSAPP.name)]),
         }
         let mut decoded = Vec::new();
         for entry in body["entry"].as_array().ok_or(Unreadable::Shape)? {
@@ -109,15 +109,4 @@ fn each(list: &Value) -> &[Value] {
 
 fn unreadable(what: &str) -> Decoded {
     Decoded::Fault(invalid(format!("{what} was dropped: it is not as Meta documents it")))
-}
-
-fn misdirected(object: &str) -> Decoded {
-    let product = match object {
-        "page" => "Messenger",
-        "instagram" => "Instagram",
-        _ => "another product",
-    };
-    Decoded::Fault(invalid(format!(
-        "a post for {product} was dropped: in the Meta app's dashboard, give that product its own callback URL"
-    )))
 }

@@ -1,5 +1,6 @@
 //! Buttons and lists.
 
+use botmesh_graph::wire::is_web_url;
 use botmesh_spi::{Button, ButtonAction, List};
 use serde_json::{Value, json};
 
@@ -48,10 +49,4 @@ pub(super) fn list(list: &List) -> Value {
     let label = if list.label.trim().is_empty() { UNLABELLED } else { &list.label };
     let action = json!({ "button": label, "sections": [{ "rows": Value::from_iter(rows) }] });
     interactive("list", &markup::render(&list.text), action)
-}
-
-pub(super) fn is_web_url(url: &str) -> bool {
-    url.split_once("://").is_some_and(|(scheme, _)| {
-        scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
-    })
 }

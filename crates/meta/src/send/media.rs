@@ -1,10 +1,10 @@
 //! Files in a message.
 
-use botmesh_graph::Graph;
+use botmesh_graph::{Graph, wire::is_web_url};
 use botmesh_spi::{Failures, Id, Media, MediaKind, Source, TransportError};
 use serde_json::{Value, json};
 
-use super::{choices::is_web_url, set_unless_blank, typed};
+use super::{set_unless_blank, typed};
 use crate::{
     errors::require,
     files::{File, essence},

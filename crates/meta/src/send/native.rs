@@ -1,10 +1,10 @@
 //! Checks a native payload: that it keeps to its chat, and that it is within the limits that we know.
 
-use botmesh_graph::wire::items;
+use botmesh_graph::wire::{is_web_url, items};
 use botmesh_spi::TransportError;
 use serde_json::Value;
 
-use super::{choices::is_web_url, media::check_header};
+use super::media::check_header;
 use crate::{
     errors::{invalid, require},
     limits::{BODY, BUTTON_ID, BUTTONS, HEADING, LABEL, check_length, length},

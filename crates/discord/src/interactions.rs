@@ -132,11 +132,7 @@ impl Session {
                 session.interactions.stop_waiting(&id);
             }
             if !is_replay {
-                let error = TransportError::from(failure);
-                host.report(TransportError::new(
-                    error.class(),
-                    format!("an interaction was not acknowledged: {error}"),
-                ));
+                host.report(failure.during("an interaction was not acknowledged"));
             }
         });
     }

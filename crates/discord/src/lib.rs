@@ -13,6 +13,7 @@
 
 mod address;
 mod api;
+mod commands;
 mod config;
 mod decode;
 mod discord;

@@ -1,13 +1,11 @@
-//! What a start asks Discord: who the bot is, what it may read, and to list its commands.
+//! What a start asks Discord: who the bot is, and what it may read.
 
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
-use botmesh_spi::{Account, Command, Host, Id, Refusal, TransportError};
-use reqwest::Method;
+use botmesh_spi::{Account, Command, Host, Id, TransportError};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
-use serde_json::{Value, json};
 use twilight_gateway::Intents;
 
 use crate::{
@@ -19,10 +17,9 @@ use crate::{
 
 /// Either flag grants the message content intent: one after Discord's review, one before it is due.
 const MESSAGE_CONTENT_FLAGS: u64 = 1 << 18 | 1 << 19;
-const MAX_COMMANDS: usize = 100;
 const NO_SUCH_ROUTE: [u16; 2] = [404, 405];
 /// The account of a bot that neither the API nor its token names.
-const UNNAMED: &str = "bot";
+pub(crate) const UNNAMED: &str = "bot";
 
 const UNPRIVILEGED: Intents = Intents::GUILDS
     .union(Intents::GUILD_MESSAGES)
@@ -112,10 +109,7 @@ impl Session {
         let (application, is_granted) = match application(&api).await {
             Ok(Some(Application { id, flags, .. })) => (id, flags & MESSAGE_CONTENT_FLAGS != 0),
             Err(failure) if settings.message_content.is_none() => {
-                return Err(in_context(
-                    "cannot ask whether the bot may read message content",
-                    failure,
-                ));
+                return Err(failure.during("cannot ask whether the bot may read message content"));
             }
             // The gateway names the application, and says if it refuses the intent. Not to ask for
             // it would lose messages in silence.
@@ -138,57 +132,4 @@ impl Session {
         session.offer_commands(&**host).await;
         Ok(session)
     }
-
-    /// A bot works without its commands. One that has none leaves alone any that were registered otherwise.
-    pub(crate) async fn offer_commands(&self, host: &dyn Host) {
-        let has_commands = !self.commands.lock().is_empty();
-        if has_commands && let Err(error) = self.register_commands().await {
-            host.report(error);
-        }
-    }
-
-    pub(crate) async fn register_commands(&self) -> Result<(), TransportError> {
-        let (mut listed, mut left_out): (Vec<_>, Vec<_>) =
-            self.commands.lock().iter().cloned().partition(has_valid_name);
-        left_out.extend(listed.drain(MAX_COMMANDS.min(listed.len())..));
-        let application = self.application.lock().clone();
-        if application == UNNAMED {
-            // They are offered again when the gateway names it.
-            return Ok(());
-        }
-        let request = Request::new(Method::PUT, &["applications", &application, "commands"]);
-        let registered =
-            self.api.perform(request.json(&listed.iter().map(slash_command).collect())).await;
-        registered
-            .map_err(|failure| in_context("the slash commands were not registered", failure))?;
-        if left_out.is_empty() {
-            return Ok(());
-        }
-        let names: Vec<_> = left_out.iter().map(|command| &command.name).collect();
-        let detail = format!(
-            "Discord lists {MAX_COMMANDS} commands, named with up to 32 letters, digits, `-` or `_`, so not {names:?}"
-        );
-        Err(TransportError::permanent(Refusal::Invalid, detail))
-    }
-}
-
-fn has_valid_name(Command { name, .. }: &Command) -> bool {
-    (1..=32).contains(&name.chars().count())
-        && name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')
-}
-
-fn slash_command(Command { name, description, .. }: &Command) -> Value {
-    // Discord needs a description, of up to 100 characters.
-    let description = if description.trim().is_empty() { name } else { description.trim() };
-    json!({
-        "type": 1,
-        "name": name,
-        "description": description.chars().take(100).collect::<String>(),
-        "options": [{ "type": 3, "name": "text", "description": "…", "required": false }],
-    })
-}
-
-pub(crate) fn in_context(context: &str, failure: Failure) -> TransportError {
-    let error = TransportError::from(failure);
-    TransportError::new(error.class(), format!("{context}: {error}"))
 }

@@ -64,6 +64,12 @@ impl Failure {
         Self::Limited { wait: wait.unwrap_or(DEFAULT_WAIT).max(SHORTEST_WAIT), is_global }
     }
 
+    /// The error, after what it kept from being done.
+    pub(crate) fn during(self, context: &str) -> TransportError {
+        let error = TransportError::from(self);
+        TransportError::new(error.class(), format!("{context}: {error}"))
+    }
+
     pub(crate) fn code(&self) -> Option<u32> {
         match self {
             Self::Refused { code, .. } => Some(*code),

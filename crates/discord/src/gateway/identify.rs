@@ -13,7 +13,7 @@ use tokio::{
 use twilight_gateway::ShardId;
 
 use super::{Gateway, backoff::Backoff};
-use crate::{api::Request, config::gateway_root, session::Session, setup::in_context};
+use crate::{api::Request, config::gateway_root, session::Session};
 
 /// The time between two new sessions in one bucket.
 const SPACING: Duration = Duration::from_secs(5);
@@ -100,7 +100,7 @@ async fn advice(session: &Session, host: &dyn Host) -> Advice {
             Err(failure) if failure.has_status(&[404]) && configured.is_some() => {
                 Ok(Advice::default())
             }
-            advice => advice.map_err(|failure| in_context("cannot ask for the gateway", failure)),
+            advice => advice.map_err(|failure| failure.during("cannot ask for the gateway")),
         };
         let error = match advice {
             Ok(advice) => match configured.clone().or_else(|| gateway_root(&advice.url)) {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::objects::{partial_member, push, user, without_gateway_fields};
 use crate::{
     Chat, Event,
-    ids::{id_of, next_id, now},
+    ids::{next_id, now},
     rules::mentions::mentioned,
 };
 
@@ -99,14 +99,6 @@ impl Event {
     pub fn by_bot(mut self) -> Self {
         self.data["author"]["bot"] = true.into();
         self
-    }
-
-    /// Makes its author a webhook, which is no member.
-    pub fn by_webhook(mut self) -> Self {
-        let webhook = id_of(&self.data["author"]["id"]).expect("a message");
-        self.data["author"]["discriminator"] = "0000".into();
-        self.data.as_object_mut().expect("a message").remove("member");
-        self.by_bot().with("webhook_id", webhook.to_string())
     }
 
     fn with_text(self, text: &str) -> Self {

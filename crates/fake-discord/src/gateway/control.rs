@@ -48,11 +48,6 @@ impl FakeDiscord {
         self.each_connection(|gateway, id| gateway.send(id, Outgoing::Frame(frame.into())));
     }
 
-    /// Sends op 1, which asks for a heartbeat at once.
-    pub fn request_heartbeat(&self) {
-        self.each_connection(|gateway, id| gateway.send_op(id, 1, &Value::Null));
-    }
-
     /// Sends op 7.
     pub fn request_reconnect(&self) {
         self.each_connection(|gateway, id| {
@@ -134,11 +129,6 @@ impl FakeDiscord {
     /// How many heartbeats were acknowledged.
     pub fn heartbeats(&self) -> usize {
         self.state.borrow().gateway.heartbeats
-    }
-
-    /// The code of each connection that a client ended; `None` if it just dropped the socket.
-    pub fn client_closes(&self) -> Vec<Option<u16>> {
-        self.state.borrow().gateway.client_closes.clone()
     }
 }
 

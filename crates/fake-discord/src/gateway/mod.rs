@@ -79,7 +79,6 @@ pub(crate) struct Gateway {
     identifies: usize,
     resumes: usize,
     heartbeats: usize,
-    client_closes: Vec<Option<u16>>,
 }
 
 /// Dropping it drops the socket, once its queue is sent.

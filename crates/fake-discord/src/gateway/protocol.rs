@@ -35,9 +35,6 @@ impl Gateway {
 
     /// The socket has ended, with the client's close code if it sent one.
     pub(super) fn hang_up(&mut self, connection: u64, code: Option<u16>) {
-        if self.connections.contains_key(&connection) {
-            self.client_closes.push(code);
-        }
         if matches!(code, Some(1000 | 1001)) {
             self.destroy_session_of(connection);
         }

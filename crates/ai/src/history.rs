@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::{
     Ai,
+    links::JOINER,
     model::{Message, Reply, Request},
     quoting::{LEGEND, defuse, has_tag, label, piece, tag},
 };
@@ -68,10 +69,12 @@ fn line<S>(turn: &Turn<S>, row: &Entry) -> Option<Line> {
         }
         Said::Agent(it) => Line::Theirs(tag("agent", None, &words(&it.message)?)),
         Said::Bot(sent) => {
-            let text = unless_blank(defuse(match &sent.content {
+            let text = match &sent.content {
                 Content::Poll(poll) => &poll.question,
                 _ => row.text(),
-            }))?;
+            };
+            // The model would copy the joiners into its tools' arguments.
+            let text = unless_blank(defuse(&text.replace(JOINER, "")))?;
             match &sent.author {
                 Author::Agent(name) => Line::Theirs(tag("agent", Some(name), &text)),
                 _ => Line::Ours(text),

@@ -83,7 +83,8 @@ impl<S: Send + Sync + 'static> Core<S> {
             Err(ModelError::unusable(summary).into())
         });
         let Decision { text, change } = converse.await?;
-        let text = Screen::new(&self.links).finish(&text).map_err(ModelError::into_failure)?;
+        let mut screen = Screen::new(&self.links, turn.capabilities().styles);
+        let text = screen.finish(&text).map_err(ModelError::into_failure)?;
         Ok(Decision { text, change })
     }
 

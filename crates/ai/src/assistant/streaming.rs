@@ -111,7 +111,7 @@ impl<S: Send + Sync + 'static> Core<S> {
             }
             Ok(String::new())
         };
-        let mut screen = Screen::new(&self.links);
+        let mut screen = Screen::new(&self.links, ctx.capabilities().styles);
         let words = steps.flat_map(|step| {
             let (words, end) = match step {
                 Step::Words(words) => (screen.push(&words), None),

@@ -3,17 +3,19 @@
 //! Whoever gets words to a model can have it put what it knows in a URL, and a platform that
 //! previews links fetches that without a tap.
 
+mod code;
 mod screen;
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use botmesh_core::Text;
-use botmesh_spi::Style;
+use botmesh_spi::{Span, Style};
 use regex::{Captures, Regex};
 use reqwest::Url;
 pub(crate) use screen::Screen;
 
 const REMOVED: &str = "[link removed]";
+/// It is invisible, and enough to stop a platform from linking a word.
+pub(crate) const JOINER: char = '\u{2060}';
 /// What Markdown may drop from the middle of a word.
 const MARKUP: [char; 5] = ['*', '_', '~', '`', '\\'];
 /// These end a word in scripts that have no spaces.
@@ -27,7 +29,7 @@ static LINKABLE: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"(?<target>\]\()?(?<url>{url})"),
         r"(?<contact>\]\((?:mailto|tel):)".to_owned(),
         format!(r"(?<host>\w[\w@+-]*(?:{markup}\.{markup}[\w@+-]+)+)"),
-        format!(r"(?:mailto|tel){markup}:|&(?:#|period;|colon;|sol;|commat;)|\B@\b"),
+        format!(r"(?<scheme>\b(?:mailto|tel){markup}:)|&(?:#|period;|colon;|sol;|commat;)|\B@\b"),
         // A platform may read a URL further than we do, and `/..` would lead out of what is allowed.
         format!(r"[/\\](?:{markup}(?:\.|%2e)){{2}}"),
     ];
@@ -107,11 +109,11 @@ impl Links {
 
     /// Whether rendered Markdown is still clean. Rendering can join what was apart, and reads a
     /// link's target further than we do. The words that it begins with in `passed` are skipped.
-    fn passes(&self, text: &Text, passed: &str) -> bool {
-        let same = text.plain.bytes().zip(passed.bytes()).take_while(|(a, b)| a == b).count();
-        let same = &text.plain[..text.plain.floor_char_boundary(same)];
-        let new = &text.plain[same.trim_end_matches(|c| !is_break(c)).len()..];
-        let mut targets = text.spans.iter().filter_map(|span| match &span.style {
+    fn passes(&self, plain: &str, spans: &[Span], passed: &str) -> bool {
+        let same = plain.bytes().zip(passed.bytes()).take_while(|(a, b)| a == b).count();
+        let same = &plain[..plain.floor_char_boundary(same)];
+        let new = &plain[same.trim_end_matches(|c| !is_break(c)).len()..];
+        let mut targets = spans.iter().filter_map(|span| match &span.style {
             Style::Link(target) => Some(Url::parse(target)),
             _ => None,
         });
@@ -128,29 +130,50 @@ pub(crate) fn inert(text: &str) -> String {
     LINKABLE.replace_all(text, inert).into()
 }
 
-/// An invisible word joiner is enough to stop a platform.
 fn disarm(text: &str) -> String {
-    (text.replace(':', "\u{2060}:").replace('.', ".\u{2060}"))
-        .replace('@', "@\u{2060}")
-        .replace('&', "&\u{2060}")
-        .replace('%', "%\u{2060}")
+    let mut disarmed = String::new();
+    for c in text.chars() {
+        match c {
+            ':' => disarmed.extend([JOINER, c]),
+            '.' | '@' | '&' | '%' => disarmed.extend([c, JOINER]),
+            _ => disarmed.push(c),
+        }
+    }
+    disarmed
 }
 
-/// Whether what looks like a host is a number, an abbreviation or an email address.
+/// Whether it only looks like a link, as `Tel: 555`, `report.pdf` and an email address do.
 fn is_harmless(found: &Captures<'_>, text: &str) -> bool {
-    let Some(host) = found.name("host") else { return false };
-    let labels: Vec<_> = host.as_str().split('.').skip(1).collect();
-    let is_word = |label: &&str| label.chars().filter(|c| c.is_alphabetic()).nth(1).is_some();
+    let rest = &text[found.get_match().end()..];
+    let ends_word = || !rest.chars().take_while(|c| !is_break(*c)).any(char::is_alphanumeric);
+    let Some(host) = found.name("host") else {
+        return found.name("scheme").is_some() && ends_word();
+    };
+    let Some((name, domain)) = host.as_str().split_once('@') else {
+        return !may_resolve(host.as_str());
+    };
     // With a path, `name@host` is a URL.
-    let ends_word =
-        !text[host.end()..].chars().take_while(|c| !is_break(*c)).any(char::is_alphanumeric);
-    let is_email = host.as_str().split_once('@').is_some_and(|(name, domain)| {
-        name.ends_with(char::is_alphanumeric)
-            && domain.starts_with(char::is_alphanumeric)
-            && domain.contains('.')
-            && !domain.contains('@')
-    });
-    labels.len() < 3 && !labels.iter().any(is_word) || is_email && ends_word
+    name.ends_with(char::is_alphanumeric)
+        && domain.starts_with(char::is_alphanumeric)
+        && domain.contains('.')
+        && !domain.contains('@')
+        && ends_word()
+}
+
+/// Whether any part of a dotted word could be an address, or a name under a public suffix.
+fn may_resolve(word: &str) -> bool {
+    let word = word.to_lowercase();
+    let labels: Vec<_> = word.split('.').map(|label| label.trim_matches(MARKUP)).collect();
+    let ends_name = |pair: &[&str]| {
+        // A platform may stop reading at a sign.
+        let top = pair[1].split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        // Some countries are listed only by their second level.
+        let name = format!("{}.{top}", pair[0]);
+        let is_public = psl::suffix(name.as_bytes()).is_some_and(|it| it.is_known());
+        is_public || pair[1].starts_with("xn--") || !top.is_ascii()
+    };
+    let is_address = |four: &[&str]| four[1..3].iter().all(|it| it.parse::<u8>().is_ok());
+    labels.windows(4).any(is_address) || labels.windows(2).any(ends_name)
 }
 
 fn is_break(c: char) -> bool {

@@ -27,6 +27,16 @@ async fn the_oldest_messages_are_left_out_once_the_budget_is_spent() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_model_sees_its_own_words_without_the_joiners_that_they_were_sent_with() {
+    let model = Scripted::answering([vec![words("See main.rs")]]);
+    let (_test, customer) = visit(Assistant::new(model.clone())).await;
+    for text in ["where?", "again?"] {
+        chat(&customer, text, "See main.\u{2060}rs").await;
+    }
+    assert_eq!(model.chat(1)[1], "assistant: See main.rs");
+}
+
+#[tokio::test(start_paused = true)]
 async fn members_and_agents_are_attributed_and_nobody_can_pose_as_another() {
     let model = agreeable();
     let (test, _) = visit(Assistant::new(model.clone()).instructions("Be brief.")).await;

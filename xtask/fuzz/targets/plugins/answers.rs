@@ -21,18 +21,21 @@ static URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?i-u)https?://[a-z0-9][!#-'*-;=?-Z\\^-~]*"#).unwrap());
 /// A host that stands as a word. One with an `@` before it is an email address.
 static HOST: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?:^|[ \n])[a-z0-9]+\.[a-z]{2,}(?:$|[ \n/])").unwrap());
+    LazyLock::new(|| Regex::new(r"(?:^|[ \n])[a-z0-9]+\.(?:com|net|io|rs)(?:$|[ \n/])").unwrap());
 
 pub fn check(answer: &str) {
-    let whole = Screen::new(&LINKS).finish(answer).ok();
-    if let Some(whole) = &whole {
-        check_sent(whole);
-        // A channel that cannot edit gets each paragraph rendered by itself.
-        paragraphs(whole).iter().for_each(|it| check_sent(it.trim_matches('\n')));
-    }
-    // A stream may also fail on a beginning that the rest would have made harmless.
-    if let Some(streamed) = stream(answer) {
-        assert_eq!(Some(streamed), whole);
+    for has_styles in [false, true] {
+        let whole = Screen::new(&LINKS, has_styles).finish(answer).ok();
+        if let Some(whole) = &whole {
+            check_sent(whole, has_styles);
+            // A channel that cannot edit gets each paragraph rendered by itself.
+            paragraphs(whole).iter().for_each(|it| check_sent(it.trim_matches('\n'), has_styles));
+        }
+        // A stream may also fail on a beginning that the rest would have made harmless. With styles,
+        // it may take for prose what turns out to be code.
+        if let Some(streamed) = stream(answer, has_styles).filter(|_| !has_styles) {
+            assert_eq!(Some(streamed), whole);
+        }
     }
 
     let shown = inert(answer);
@@ -52,19 +55,19 @@ fn paragraphs(text: &str) -> Vec<String> {
     paragraphs
 }
 
-fn stream(answer: &str) -> Option<String> {
-    let (mut screen, mut sent) = (Screen::new(&LINKS), String::new());
+fn stream(answer: &str, has_styles: bool) -> Option<String> {
+    let (mut screen, mut sent) = (Screen::new(&LINKS, has_styles), String::new());
     for piece in answer.chars().collect::<Vec<_>>().chunks(1 + answer.len() % 8) {
         let ready = screen.push(&String::from_iter(piece)).ok()?;
         if !ready.is_empty() {
             sent += &ready;
-            check_sent(&sent);
+            check_sent(&sent, has_styles);
         }
     }
     Some(sent + &screen.finish("").ok()?)
 }
 
-fn check_sent(markdown: &str) {
+fn check_sent(markdown: &str, has_styles: bool) {
     let text = Text::from(Markdown::new(markdown));
     for span in &text.spans {
         if let Style::Link(url) = &span.style {
@@ -75,7 +78,12 @@ fn check_sent(markdown: &str) {
         let url = url.as_str().trim_end_matches(|c| ".,;:!?'*_~`\\".contains(c));
         assert!(is_allowed(url), "{markdown:?} shows {url}");
     }
-    assert!(!HOST.is_match(&text.plain), "{markdown:?} shows a host: {:?}", text.plain);
+    let mut prose = text.plain.clone();
+    let is_code = |style: &Style| has_styles && matches!(style, Style::Code | Style::CodeBlock(_));
+    for span in text.spans.iter().rev().filter(|span| is_code(&span.style)) {
+        prose.replace_range(span.range.clone(), "#");
+    }
+    assert!(!HOST.is_match(&prose), "{markdown:?} shows a host: {prose:?}");
 }
 
 fn is_allowed(url: &str) -> bool {

@@ -4,12 +4,18 @@ use std::sync::Arc;
 
 use botmesh_internal::records::{Head, Person, Queued};
 use botmesh_spi::{
-    Attachment, Id, Outbound, Sender, Timestamp,
+    Attachment, Entry, Id, Outbound, Sender, Timestamp,
     store::{Key, Kind, Scan, StoreError},
 };
 use bytes::Bytes;
 
-use crate::{Bot, ChatKey, Error, HandedOff, UserKey, engine::read};
+use crate::{
+    Bot, ChatKey, Error, HandedOff, UserKey,
+    engine::{
+        read,
+        transcript::{self, Page},
+    },
+};
 
 /// A stored chat, at a glance.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +33,9 @@ pub struct ChatSummary {
     pub created: Timestamp,
     /// Set while a person has it.
     pub handoff: Option<HandedOff>,
+    /// The chats that turned out to be this one. Each keeps its
+    /// [earlier transcript](Bot::merged_transcript).
+    pub merged: Vec<ChatKey>,
 }
 
 impl Bot {
@@ -95,9 +104,15 @@ impl Bot {
         for record in self.0.store.get(&keys).await?.into_iter().flatten() {
             let (chat, head) = (ChatKey(record.key.owner), record.body.read::<Head>()?);
             let user = read::user_of(&chat, &head);
-            let Head { moved_to: None, title, created, handoff, .. } = head else { continue };
+            let Head { moved_to: None, title, created, handoff, merged, .. } = head else {
+                continue;
+            };
+            let merged = merged
+                .iter()
+                .map(|id| ChatKey::new(chat.transport(), chat.account(), id))
+                .collect();
             let handoff = handoff.map(|it| HandedOff::new(chat.clone(), Arc::unwrap_or_clone(it)));
-            chats.push(ChatSummary { chat, title, user, sender: None, created, handoff });
+            chats.push(ChatSummary { chat, title, user, sender: None, created, handoff, merged });
         }
         let (keys, senders): (Vec<_>, Vec<_>) = (chats.iter_mut())
             .filter_map(|it| {
@@ -109,6 +124,20 @@ impl Bot {
             *sender = person.map(|person| person.sender.clone());
         }
         Ok(chats)
+    }
+
+    /// As [`transcript`](Self::transcript), of what was said in a chat before it was
+    /// [merged](ChatSummary::merged) into another. It is empty for any other chat.
+    pub async fn merged_transcript(
+        &self,
+        chat: &ChatKey,
+        before: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<Entry>, Error> {
+        let store = &*self.0.store;
+        let head = read::value::<Head>(store, Key::single(&chat.0, Kind::Chat)).await?;
+        let head = head.map(|(head, _)| head).filter(|head| head.moved_to.is_some());
+        Ok(transcript::page_under(store, chat.clone(), head, Page::Before(before), limit).await?)
     }
 
     /// The next `limit` parts that wait to go out in a chat. Each joins the

@@ -50,7 +50,18 @@ pub(crate) async fn page(
     page: Page,
     limit: usize,
 ) -> Result<Vec<Entry>, StoreError> {
-    let (ChatKey(owner), head) = read::head(store, chat).await?;
+    let (chat, head) = read::head(store, chat).await?;
+    page_under(store, chat, head, page, limit).await
+}
+
+/// As [`page`], of the rows that are stored under this very key, whose head has just been read.
+pub(crate) async fn page_under(
+    store: &dyn Store,
+    ChatKey(owner): ChatKey,
+    head: Option<Head>,
+    page: Page,
+    limit: usize,
+) -> Result<Vec<Entry>, StoreError> {
     let Head { last_seq, pocket, delivered_through, read_through, .. } = head.unwrap_or_default();
     let page = match page {
         Page::After(seq) if seq >= last_seq => return Ok(Vec::new()),

@@ -2,8 +2,8 @@
 
 /**
  * @typedef {{reason: string, since: number, until: number | null}} Handoff
- * @typedef {{chat: string, name: string | null, user: string | null, created: number, handoff: Handoff | null}} Chat
- * @typedef {Record<string, string | number | null | undefined>} Query
+ * @typedef {{chat: string, name: string | null, user: string | null, created: number, handoff: Handoff | null, merged: string[]}} Chat
+ * @typedef {Record<string, string | number | boolean | null | undefined>} Query
  */
 
 const STORED = "botmesh-admin-token";

@@ -3,6 +3,7 @@
 import { get, post, Refusal } from "./api.js";
 import { act, byId, clock, write } from "./dom.js";
 import { live } from "./live.js";
+import { showMerged } from "./merged.js";
 import { agentName, replies, reply } from "./replies.js";
 import { showQueued, showTurns } from "./turns.js";
 
@@ -73,7 +74,8 @@ async function load(chat, before) {
     read.groups.set(group.place, { ...group, rows: rows.sort((a, b) => a.seq - b.seq) });
   }
   const ordered = [...read.groups.values()].sort((a, b) => a.place - b.place);
-  showTurns(chat, page.chat.user === null, ordered);
+  showTurns(byId("turns"), { chat }, page.chat.user === null, ordered);
+  showMerged(page.chat);
   byId("older").hidden = !read.next;
   describe(page.chat, page.window_closed);
 }

@@ -19,6 +19,7 @@ import { act, byId, clock, element, show } from "./dom.js";
  *
  * @typedef {{number: number, ending: string, detail: string | null, attempts: number | null}} Turn
  * @typedef {{place: number, turn: Turn | null, rows: Row[]}} Group
+ * @typedef {{chat: string, merged?: boolean}} Source The transcript that rows are from.
  */
 
 /** @type {Record<string, string>} */
@@ -30,15 +31,15 @@ const ENDINGS = {
   failed: "failed:",
 };
 
-/** @param {string} chat @param {boolean} isGroup @param {Group[]} groups */
-export function showTurns(chat, isGroup, groups) {
-  const items = groups.map((group) => ({ chat, ...group }));
-  show(byId("turns"), items, ({ turn, rows }) =>
+/** @param {Element} list @param {Source} source @param {boolean} isGroup @param {Group[]} groups */
+export function showTurns(list, source, isGroup, groups) {
+  const items = groups.map((group) => ({ source, ...group }));
+  show(list, items, ({ turn, rows }) =>
     element(
       "li",
       { className: turn ? `turn ${turn.ending}` : "" },
       turn && element("p", { className: "caption" }, caption(turn, rows)),
-      ...rows.map((row) => drawRow(chat, isGroup, row)),
+      ...rows.map((row) => drawRow(source, isGroup, row)),
     ),
   );
 }
@@ -70,8 +71,8 @@ function caption({ ending, detail, attempts }, rows) {
   return facts.filter(Boolean).join(" · ");
 }
 
-/** @param {string} chat @param {boolean} isGroup @param {Row} row */
-function drawRow(chat, isGroup, row) {
+/** @param {Source} source @param {boolean} isGroup @param {Row} row */
+function drawRow(source, isGroup, row) {
   const who = row.from === "user" ? isGroup && (row.name?.trim() || row.sender) : row.name;
   const status = ["taken", "sent"].includes(row.status) ? "" : row.status;
   const remarks = [row.is_edit && "edited", status, row.error].filter(Boolean).join(" · ");
@@ -79,7 +80,9 @@ function drawRow(chat, isGroup, row) {
     "div",
     { className: `row from-${row.from}`, title: new Date(row.at).toLocaleString() },
     who && element("bdi", { className: "remark name" }, who),
-    ...(row.parts ?? []).map((part, index) => drawPart(part, { chat, seq: row.seq, part: index })),
+    ...(row.parts ?? []).map((part, index) =>
+      drawPart(part, { ...source, seq: row.seq, part: index }),
+    ),
     row.text && element("p", { className: "bubble", dir: "auto" }, row.text),
     row.content && drawPart(row.content, {}),
     remarks && element("span", { className: row.error ? "remark problem" : "remark" }, remarks),

@@ -27,6 +27,7 @@ const ASSETS: &[(&str, &str, &str)] = &assets![
     JS "letters.js",
     JS "live.js",
     JS "main.js",
+    JS "merged.js",
     JS "replies.js",
     JS "rhythm.js",
     JS "turns.js",

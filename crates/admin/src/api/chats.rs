@@ -54,5 +54,6 @@ pub(super) fn describe(it: &ChatSummary) -> Value {
         "user": it.user,
         "created": it.created,
         "handoff": handoff,
+        "merged": it.merged,
     })
 }

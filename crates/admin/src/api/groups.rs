@@ -27,9 +27,8 @@ fn share_turn(row: &Entry, other: &Entry) -> bool {
 
 /// The newest groups below `before`: at least `limit`, and as many more as it takes to split no turn,
 /// since turns overlap. With them comes the next page's `before`.
-pub(super) async fn read(
-    bot: &Bot,
-    chat: &ChatKey,
+pub(super) async fn read<Rows: Future<Output = Result<Vec<Entry>, Error>>>(
+    transcript: impl Fn(Option<u64>, usize) -> Rows,
     mut before: Option<u64>,
     limit: usize,
 ) -> Result<(Groups, Option<u64>), Error> {
@@ -37,7 +36,7 @@ pub(super) async fn read(
     let next = 'reading: loop {
         // Each read is larger, so that a long turn takes few.
         let wanted = (3 * limit).max(rows.len()).min(MOST_ROWS + 1 - rows.len());
-        let older = bot.transcript(chat, before, wanted).await?;
+        let older = transcript(before, wanted).await?;
         if older.is_empty() {
             break None;
         }

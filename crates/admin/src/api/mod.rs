@@ -30,6 +30,7 @@ pub(crate) async fn answer(
         ("GET", "chats") => chats::all(bot, input(request)?).await,
         ("GET", "handoffs") => chats::handed_off(bot, input(request)?).await,
         ("GET", "transcript") => transcript::page(bot, input(request)?).await,
+        ("GET", "merged-transcript") => transcript::merged_page(bot, input(request)?).await,
         ("GET", "file") => return transcript::file(bot, input(request)?).await,
         ("GET", "rhythm") => rhythm::of_each_transport(bot).await,
         ("POST", "send") => control::send(admin, bot, input(request)?).await,

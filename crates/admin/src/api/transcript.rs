@@ -31,7 +31,8 @@ pub(super) async fn page(bot: &Bot, Page { chat, before, limit }: Page) -> Answe
         None => bot.queued(chat, MOST_QUEUED).await?,
         Some(_) => Vec::new(),
     };
-    let (groups, next) = groups::read(bot, chat, before, limit.0).await?;
+    let (groups, next) =
+        groups::read(|before, rows| bot.transcript(chat, before, rows), before, limit.0).await?;
     for row in groups.values().flatten().filter(|row| row.status.was_sent()) {
         if let Said::Bot(sent) = &row.said {
             queued.retain(|it| it.key != sent.key || it.content.text() != sent.content.text());
@@ -41,11 +42,8 @@ pub(super) async fn page(bot: &Bot, Page { chat, before, limit }: Page) -> Answe
 
     let turns = groups::turns(bot, chat, &groups).await?;
     let describe = |(place, rows): (&u64, &Vec<Entry>)| {
-        json!({
-            "place": place,
-            "turn": rows[0].turn.map(|number| describe_turn(number, turns.get(&number))),
-            "rows": rows.iter().map(describe_row).collect::<Value>(),
-        })
+        let turn = rows[0].turn.map(|number| describe_turn(number, turns.get(&number)));
+        describe_group(*place, turn, rows)
     };
     let window = bot.reply_window(chat).await.ok();
     Ok(json!({
@@ -55,6 +53,21 @@ pub(super) async fn page(bot: &Bot, Page { chat, before, limit }: Page) -> Answe
         "queued": queued.map(|it| describe_queued(it)).collect::<Value>(),
         "next": next,
     }))
+}
+
+/// What was said in a chat before it was merged into another.
+pub(super) async fn merged_page(bot: &Bot, Page { chat, before, limit }: Page) -> Answer {
+    if !chats::existing(bot, &chat).await?.merged.contains(&chat) {
+        return Err(Problem::not_found(format_args!("merged chat {chat}")));
+    }
+    let read = |before, rows| bot.merged_transcript(&chat, before, rows);
+    let (groups, next) = groups::read(read, before, limit.0).await?;
+    let describe = |(place, rows): (&u64, &Vec<Entry>)| describe_group(*place, None, rows);
+    Ok(json!({ "groups": groups.iter().map(describe).collect::<Value>(), "next": next }))
+}
+
+fn describe_group(place: u64, turn: Option<Value>, rows: &[Entry]) -> Value {
+    json!({ "place": place, "turn": turn, "rows": rows.iter().map(describe_row).collect::<Value>() })
 }
 
 /// Not the content itself, which has the bytes of any file.
@@ -118,15 +131,21 @@ pub(super) struct File {
     seq: u64,
     #[serde(default)]
     part: usize,
+    #[serde(default)]
+    merged: bool,
 }
 
 /// Only what a row names is fetched, and never as a type that a browser would run.
-pub(super) async fn file(bot: &Bot, File { chat, seq, part }: File) -> Result<Response, Problem> {
-    let row = bot
-        .transcript(&chat, Some(seq.saturating_add(1)), 1)
-        .await?
-        .pop()
-        .filter(|row| row.seq == seq);
+pub(super) async fn file(
+    bot: &Bot,
+    File { chat, seq, part, merged }: File,
+) -> Result<Response, Problem> {
+    let before = Some(seq.saturating_add(1));
+    let mut rows = match merged {
+        true => bot.merged_transcript(&chat, before, 1).await?,
+        false => bot.transcript(&chat, before, 1).await?,
+    };
+    let row = rows.pop().filter(|row| row.seq == seq);
     let part = match row.as_ref().map(|row| &row.said) {
         Some(Said::User(it) | Said::Agent(it)) => it.message.parts.get(part),
         _ => None,

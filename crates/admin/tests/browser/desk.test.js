@@ -128,6 +128,29 @@ test("quick replies go in order and once, though an answer is slow or lost", asy
   await page.locator("#unsent li").waitFor({ state: "detached" });
 });
 
+test("a chat that was merged into the open one is read above it, page by page", async (t) => {
+  const { page, customer, press, waiting, shows } = await visit(t);
+  // The web chat has one id for each chat, so the merge is staged in the API's answers.
+  await page.route("**/api/transcript*", async (route) => {
+    const json = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...json, chat: { ...json.chat, merged: ["web/bot/old"] } } });
+  });
+  await page.route("**/api/merged-transcript?chat=web%2Fbot%2Fold*", (route) => {
+    const [seq, next] = route.request().url().includes("before=2") ? [1, null] : [2, 2];
+    const rows = [{ seq, at: 0, from: "user", text: `old ${seq}`, status: "taken" }];
+    return route.fulfill({ json: { groups: [{ place: seq, turn: null, rows }], next } });
+  });
+  await customer.say("person");
+  await waiting.click();
+  for (const texts of [["old 2"], ["old 1", "old 2"]]) {
+    await press("Show its earlier turns");
+    const bubbles = page.locator("#merged .bubble");
+    await eventually(async () => assert.deepEqual(await bubbles.allTextContents(), texts));
+  }
+  await page.getByText("Show its earlier turns").waitFor({ state: "hidden" });
+  await shows(["person", CALLED]);
+});
+
 test("the keyboard goes from the list to the chat, and from taking it to the reply", async (t) => {
   const { page, customer, press, waiting, reply } = await visit(t);
   await customer.say("hi");

@@ -23,7 +23,7 @@ async fn every_route_refuses_a_missing_or_wrong_token() {
         format!("Basic {TOKEN}"),
     ]);
     let wrong: Vec<_> = wrong.map(Some).chain([None]).collect();
-    assert_eq!(routes().len(), 17);
+    assert_eq!(routes().len(), 18);
     for (method, route) in routes() {
         let path = format!("/admin/api/{route}");
         for authorization in &wrong {

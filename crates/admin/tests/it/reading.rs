@@ -35,6 +35,40 @@ async fn chats_are_paged_with_their_names_and_without_aliases() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn what_a_chat_had_before_it_was_merged_into_another_can_still_be_read() {
+    let test = start().await;
+    test.user("kept").say("one").await;
+    test.advance("5s").await;
+    test.user("other").attach(MediaKind::Image, "a picture", "two").await;
+    test.advance("5s").await;
+    test.user("other").say("three").await;
+    test.advance("5s").await;
+    let mut link = test.user("kept").event(EventKind::Message(Message::new("link", "four")));
+    link.chat.aliases = vec!["other".into()];
+    test.transport().admit(vec![link]).await.unwrap();
+
+    let texts = |page: &Value| -> Value {
+        page["groups"].as_array().unwrap().iter().map(|it| each(&it["rows"], "text")).collect()
+    };
+    let page = get(&test, "transcript?chat=mock/bot/other").await;
+    assert_eq!(texts(&page), json!([["one", "re: one"], ["four"]]));
+    assert_eq!(page["chat"]["merged"], json!(["mock/bot/other"]));
+
+    let route = "merged-transcript?chat=mock/bot/other&limit=1";
+    let newer = get(&test, route).await;
+    assert_eq!(texts(&newer), json!([["three", "re: three"]]));
+    let older = get(&test, &format!("{route}&before={}", newer["next"])).await;
+    assert_eq!((texts(&older), &older["next"]), (json!([["two", "re: two"]]), &Value::Null));
+
+    let file = ("GET", "/admin/api/file?chat=mock/bot/other&seq=1&merged=true");
+    assert_eq!(
+        request(&test, file, Some(&format!("Bearer {TOKEN}")), "").await.body(),
+        b"a picture"
+    );
+    assert_eq!(call(&test, "GET", "merged-transcript?chat=mock/bot/kept", "").await.0, 404);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_page_of_the_transcript_splits_no_turn_though_turns_overlap() {
     let test = start().await;
     for text in ["first", "slow", "meanwhile"] {

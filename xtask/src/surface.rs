@@ -3,11 +3,24 @@
 
 use std::fs;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 
 use crate::programs::{command, root, run, target};
 
 const SNAPSHOT: &str = "crates/spi/public-api.txt";
+
+/// The crates whose types the SPI may show. A breaking release of one is a breaking release of ours.
+const STABLE: [&str; 9] = [
+    "alloc",
+    "botmesh_spi",
+    "bytes",
+    "core",
+    "http",
+    "http_body",
+    "serde_core",
+    "serde_json",
+    "std",
+];
 
 pub(crate) fn check() -> anyhow::Result<()> {
     let engine = list("botmesh-core")?;
@@ -15,6 +28,9 @@ pub(crate) fn check() -> anyhow::Result<()> {
     ensure!(leaks.is_empty(), "`botmesh-internal` is in public signatures:\n{}", leaks.join("\n"));
 
     let (now, before) = (list("botmesh-spi")?, fs::read_to_string(root().join(SNAPSHOT))?);
+    if let Some(name) = unstable_crate(&now) {
+        bail!("the SPI shows a type of `{name}`");
+    }
     let changes = similar::TextDiff::from_lines(&before, &now);
     ensure!(
         now == before,
@@ -22,6 +38,12 @@ pub(crate) fn check() -> anyhow::Result<()> {
         changes.unified_diff().context_radius(0)
     );
     Ok(())
+}
+
+fn unstable_crate(items: &str) -> Option<&str> {
+    let paths = items.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'));
+    let mut crates = paths.filter_map(|path| Some(path.split_once("::")?.0));
+    crates.find(|name| name.starts_with(char::is_lowercase) && !STABLE.contains(name))
 }
 
 pub(crate) fn save() -> anyhow::Result<()> {
@@ -48,4 +70,12 @@ fn is_noise(line: &str) -> bool {
     let markers = ["Freeze", "UnwindSafe", "Unpin", "StructuralPartialEq"];
     let methods = ["::clone(", "::eq(", "::fmt(", "cmp(", "::hash<", "::default(", "serialize<"];
     markers.iter().chain(&methods).any(|part| line.contains(part))
+}
+
+#[test]
+fn a_type_of_another_crate_is_found_among_the_items() {
+    let items = fs::read_to_string(root().join(SNAPSHOT)).unwrap();
+    assert_eq!(unstable_crate(&items), None);
+    let items = items + "pub fn botmesh_spi::Id::inner(&self) -> &smol_str::SmolStr\n";
+    assert_eq!(unstable_crate(&items), Some("smol_str"));
 }

@@ -8,7 +8,8 @@ use crate::{Blob, Id, Message, Referral, Timestamp, TransportError, is_default};
 ///
 /// The engine drops and reports an event that breaks this contract: its account is one that the
 /// transport started with, its chat has an id, a message, edit or typing signal has a sender with
-/// an id, and no id is longer than 512 bytes.
+/// an id, no alias is empty, no id is longer than 512 bytes, and each place
+/// [is on the globe](crate::Location::is_valid).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Event {

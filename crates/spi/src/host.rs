@@ -6,6 +6,9 @@ use crate::{BoxFuture, Entry, Event, Other, TransportError};
 
 /// The engine, as a [`Transport`](crate::Transport) sees it. Each transport has its own.
 ///
+/// Only botmesh implements this, and a compatible release may add methods. To test a transport, run it
+/// in a bot, as `botmesh-testing`'s conformance suite does.
+///
 /// Every future here may be dropped at any point.
 pub trait Host: Send + Sync + 'static {
     /// Hands over events, in the order in which they happened. Acknowledge the platform only once

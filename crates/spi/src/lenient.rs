@@ -21,6 +21,7 @@ const COARSE_DEPTH: usize = 2;
 pub enum Unreadable {
     /// It is not JSON.
     #[error("the payload is not JSON (line {line}, column {column})")]
+    #[non_exhaustive]
     Syntax {
         /// The line of the mistake, from 1.
         line: usize,

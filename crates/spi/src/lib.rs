@@ -8,8 +8,56 @@
 //!
 //! Applications use `botmesh-core`, which re-exports what they need from here.
 //!
-//! Structs and enums are `#[non_exhaustive]` so that they can grow: make one with its constructor
-//! or `Default`, then set its fields. The `Debug` output of a message never shows its text.
+//! A transport needs four methods. This one only sends, and receives by adding
+//! [`receive`](Transport::receive) or [`serve`](Transport::serve), which give events to
+//! [`Host::admit`]:
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use botmesh_spi::{
+//!     Account, BoxFuture, Capabilities, Command, Envelope, Host, Sent, Transport, TransportError,
+//! };
+//!
+//! struct Printer;
+//!
+//! impl Transport for Printer {
+//!     fn name(&self) -> &str {
+//!         "printer"
+//!     }
+//!
+//!     // Plain text alone, so the engine makes buttons a numbered menu.
+//!     fn capabilities(&self) -> Capabilities {
+//!         Capabilities::default()
+//!     }
+//!
+//!     fn start<'a>(
+//!         &'a self,
+//!         _: &'a Arc<dyn Host>,
+//!         _: &'a [Command],
+//!     ) -> BoxFuture<'a, Result<Vec<Account>, TransportError>> {
+//!         Box::pin(async { Ok(vec![Account::new("bot")]) })
+//!     }
+//!
+//!     fn send<'a>(
+//!         &'a self,
+//!         _: &'a Arc<dyn Host>,
+//!         envelope: Envelope<'a>,
+//!     ) -> BoxFuture<'a, Result<Sent, TransportError>> {
+//!         Box::pin(async move {
+//!             let text = envelope.content.text().map_or("", |text| &text.plain);
+//!             println!("to {}: {text}", envelope.chat);
+//!             Ok(Sent::default())
+//!         })
+//!     }
+//! }
+//! ```
+//!
+//! The shortest way to a store is [`Kv`](store::Kv). `botmesh-testing` has suites that check a
+//! transport or a store against what these pages ask of it.
+//!
+//! Most structs and enums are `#[non_exhaustive]` so that they can grow: make one with its
+//! constructor or `Default`, then set its fields. The `Debug` output of a message never shows its text.
 
 mod capabilities;
 pub mod config;

@@ -16,7 +16,7 @@ use crate::{
 /// may be dropped. No token, secret or message text may appear in an error, a log or `Debug`.
 pub trait Transport: Send + Sync + 'static {
     /// The platform's name, such as `telegram`. It is part of every stored key, so it never
-    /// changes.
+    /// changes, is not empty and has no `/`.
     fn name(&self) -> &str;
 
     /// What the platform can do. This is read once.
@@ -77,7 +77,8 @@ pub trait Transport: Send + Sync + 'static {
         Box::pin(ready(web::status(StatusCode::NOT_FOUND)))
     }
 
-    /// Who is in a chat that the bot sends to before any message has come from it.
+    /// Who is in a chat that the bot sends to before any message has come from it. It goes by the id
+    /// alone, and does not block.
     fn chat_kind(&self, chat: &str) -> ChatKind {
         let _ = chat;
         ChatKind::Direct
@@ -90,14 +91,20 @@ pub trait Transport: Send + Sync + 'static {
         None
     }
 
-    /// Makes one attempt, bounded in time, to send content that fits the capabilities.
+    /// Makes one attempt, bounded in time, to send content that fits the capabilities. It
+    /// returns `Ok` only once the platform has taken it.
+    ///
+    /// The error's [class](crate::ErrorClass) decides what happens next. A request that may have
+    /// arrived is [`OutcomeUnknown`](crate::ErrorClass::OutcomeUnknown), unless the platform drops
+    /// repeats. Content of a kind that it does not know is [`Refusal::Unsupported`].
     fn send<'a>(
         &'a self,
         host: &'a Arc<dyn Host>,
         envelope: Envelope<'a>,
     ) -> BoxFuture<'a, Result<Sent, TransportError>>;
 
-    /// Shows a [`Presence`], if the capabilities declare it. A failure is only counted.
+    /// Shows a [`Presence`], if the capabilities declare it, in one attempt that is bounded in time.
+    /// One of a kind that it does not know succeeds and does nothing. A failure is only counted.
     fn presence<'a>(
         &'a self,
         account: &'a str,
@@ -123,7 +130,8 @@ pub trait Transport: Send + Sync + 'static {
         Box::pin(ready(Err(TransportError::permanent(Refusal::Unsupported, detail))))
     }
 
-    /// Releases whatever `start` took. No send follows.
+    /// Releases whatever `start` took. No send follows. The bot's stop waits for this with no
+    /// limit, so it has to bound its own time.
     fn stop(&self) -> BoxFuture<'_, ()> {
         Box::pin(ready(()))
     }
@@ -133,7 +141,8 @@ pub trait Transport: Send + Sync + 'static {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Account {
-    /// Its id. It is part of every stored key, so it outlives a change of token.
+    /// Its id, which is not empty and has no `/`. It is part of every stored key, so it outlives a
+    /// change of token.
     pub id: Id,
     /// The name by which users address it in `@name` and `/command@name`.
     pub handle: Option<String>,

@@ -40,7 +40,8 @@ impl Batch {
     }
 }
 
-/// Something that must hold for a [`Batch`] to be applied.
+/// Something that must hold for a [`Batch`] to be applied. A store cannot skip part of it, so it
+/// will gain no field.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Condition {
     /// Which record.

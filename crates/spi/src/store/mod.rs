@@ -16,7 +16,7 @@ use std::{error::Error, sync::Arc};
 pub use batch::{Batch, Change, Condition, Written};
 pub use body::Body;
 pub use coordinator::{Coordinator, MAX_NOTICE_BYTES, Roster};
-pub use kv::{Kv, KvChange, KvPair, KvScan, KvStore, MemoryKv};
+pub use kv::{Kv, KvChange, KvPair, KvScan, KvStore};
 pub use memory::MemoryStore;
 pub use record::{Due, DueQuery, Key, Kind, Record, Scan};
 

@@ -4,7 +4,8 @@ use crate::{Id, Timestamp};
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident = $name:literal,)*) => {
         /// What a record is for. Later versions add kinds, so a store keeps any kind under its
-        /// [`name`](Self::name) and treats them all alike.
+        /// [`name`](Self::name) and treats them all alike. What the records of each kind hold is the
+        /// engine's business, and can change.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Kind {
@@ -25,8 +26,8 @@ macro_rules! kinds {
 }
 
 kinds! {
-    /// A chat's head. Every change to the chat is conditional on its version. It may carry one inbox,
-    /// one outbox and one conversation record, which are then not stored under their own keys.
+    /// A chat's head. Every change to the chat is conditional on its version. Its owner is listed by
+    /// [`Store::chats`](super::Store::chats).
     Chat = "chat",
     /// A message that waits for its turn.
     Inbox = "inbox",

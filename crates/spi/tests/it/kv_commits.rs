@@ -12,9 +12,10 @@ use std::{
 
 use botmesh_spi::{
     BoxFuture,
-    store::{Batch, Body, Key, Kind, Kv, KvChange, KvPair, KvScan, KvStore, MemoryKv, Record},
+    store::{Batch, Body, Key, Kind, Kv, KvChange, KvPair, KvScan, KvStore, Record},
     store::{Store, StoreError, Written},
 };
+use botmesh_testing::MemoryKv;
 use parking_lot::Mutex;
 use tokio::{
     sync::RwLock,

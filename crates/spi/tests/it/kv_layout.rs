@@ -2,9 +2,10 @@
 
 use botmesh_spi::{
     Timestamp,
-    store::{Batch, Body, DueQuery, Key, Kind, Kv, KvPair, KvScan, KvStore, MemoryKv, Record},
+    store::{Batch, Body, DueQuery, Key, Kind, Kv, KvPair, KvScan, KvStore, Record},
     store::{Store, Written},
 };
+use botmesh_testing::MemoryKv;
 
 const FORMAT_1: [(&[u8], &[u8]); 5] = [
     (b"ca\0\xFFb\0\0\0\0\0\0\0\0\0\0", b""),

@@ -14,7 +14,8 @@ mod memory_store {
 }
 
 mod memory_kv {
-    use botmesh_spi::store::{KvStore, MemoryKv};
+    use botmesh_spi::store::KvStore;
+    use botmesh_testing::MemoryKv;
 
     botmesh_testing::store_conformance!((KvStore::open(MemoryKv::new()).await.unwrap(), ()));
 }

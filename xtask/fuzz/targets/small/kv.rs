@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use botmesh_spi::{
     Id, Timestamp,
     store::{
-        Batch, Body, DueQuery, Key, Kind, Kv, KvScan, KvStore, MemoryKv, MemoryStore, Record, Scan,
+        Batch, Body, DueQuery, Key, Kind, Kv, KvScan, KvStore, MemoryStore, Record, Scan,
         Store, StoreError,
     },
 };
+use botmesh_testing::MemoryKv;
 use tokio::runtime::Runtime;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(botmesh_fuzz::runtime);

@@ -21,7 +21,8 @@ use crate::{
 /// moves the write along, so dropping one holds up no other. Clones are the same store.
 ///
 /// ```
-/// use botmesh_spi::store::{KvStore, MemoryKv};
+/// use botmesh_spi::store::KvStore;
+/// use botmesh_testing::MemoryKv;
 ///
 /// # #[tokio::main(flavor = "current_thread")]
 /// # async fn main() -> Result<(), botmesh_spi::store::StoreError> {

@@ -4,13 +4,11 @@ mod adapter;
 mod committer;
 mod group;
 mod layout;
-mod memory;
 mod relay;
 
 use std::{ops::Range, sync::Arc};
 
 pub use adapter::KvStore;
-pub use memory::MemoryKv;
 
 use super::StoreError;
 use crate::BoxFuture;

@@ -2,14 +2,15 @@
 
 use std::{collections::BTreeMap, fmt, future::ready, sync::Arc};
 
+use botmesh_spi::{
+    BoxFuture,
+    store::{Kv, KvChange, KvPair, KvScan, StoreError},
+};
 use parking_lot::RwLock;
-
-use super::{Kv, KvChange, KvPair, KvScan};
-use crate::{BoxFuture, store::StoreError};
 
 /// A [`Kv`] that lasts as long as the process. Clones share their keys.
 ///
-/// Unlike [`MemoryStore`](crate::store::MemoryStore), which is faster, it forgets nothing, and every
+/// Unlike [`MemoryStore`](botmesh_core::MemoryStore), which is faster, it forgets nothing, and every
 /// record goes through its stored form.
 #[derive(Clone, Default)]
 pub struct MemoryKv(Arc<RwLock<BTreeMap<Vec<u8>, Vec<u8>>>>);

@@ -18,7 +18,7 @@ mod token;
 use std::{sync::Arc, time::Duration};
 
 use botmesh_core::{
-    Bot, Outcome, Plugin, Setup,
+    Bot, DurationError, IntoDuration, Outcome, Plugin, Setup,
     web::{Request, Response},
 };
 use botmesh_spi::config::{self, ConfigError};
@@ -34,7 +34,7 @@ const VARIABLE: &str = "ADMIN_TOKEN";
 pub struct Admin {
     token: Result<Option<Token>, ConfigError>,
     path: String,
-    reply_keeps_chat: Duration,
+    reply_keeps_chat: Result<Duration, DurationError>,
 }
 
 impl Admin {
@@ -55,7 +55,7 @@ impl Admin {
     }
 
     fn with(token: Result<Option<Token>, ConfigError>) -> Self {
-        Self { token, path: "/admin".to_owned(), reply_keeps_chat: Duration::from_mins(15) }
+        Self { token, path: "/admin".to_owned(), reply_keeps_chat: Ok(Duration::from_mins(15)) }
     }
 
     /// Sets where it is served (`/admin`).
@@ -64,8 +64,8 @@ impl Admin {
     }
 
     /// After a reply, a handoff that expires lasts at least this much longer (15 min).
-    pub fn reply_keeps_chat(self, time: Duration) -> Self {
-        Self { reply_keeps_chat: time, ..self }
+    pub fn reply_keeps_chat(self, time: impl IntoDuration) -> Self {
+        Self { reply_keeps_chat: time.into_duration(), ..self }
     }
 
     /// A link that opens the page signed in, given where the bot is served, such as `https://bot.example`.
@@ -78,13 +78,14 @@ impl Admin {
     async fn answer(
         &self,
         token: &Token,
+        reply_keeps_chat: Duration,
         bot: &Bot,
         request: &Request,
     ) -> Result<Response, Problem> {
         let path = request.uri().path().strip_prefix(&self.path).unwrap_or_default();
         match path.strip_prefix("/api/") {
             Some(route) if token.is_borne_by(request) => {
-                api::answer(self, bot, route, request).await
+                api::answer(reply_keeps_chat, bot, route, request).await
             }
             Some(_) => Err(Problem::unauthorised()),
             // The page holds no data: it asks the API for all that it shows.
@@ -103,10 +104,12 @@ impl Plugin for Admin {
     }
 
     fn install(self, setup: Setup) -> Outcome<Setup> {
+        let keeps =
+            self.reply_keeps_chat.clone().map_err(|it| format!("reply_keeps_chat: {it}"))?;
         let Some(token) = self.token.clone()? else { return Ok(setup) };
         let admin = Arc::new(self);
         Ok(setup.serve(&format!("{}/", admin.path), async move |bot, request| {
-            let answer = admin.answer(&token, &bot, &request).await;
+            let answer = admin.answer(&token, keeps, &bot, &request).await;
             let mut response = answer.unwrap_or_else(Problem::into_response);
             let headers = [
                 (header::CACHE_CONTROL, "no-store"),

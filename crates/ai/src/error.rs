@@ -89,8 +89,3 @@ impl fmt::Debug for ModelError {
             .finish_non_exhaustive()
     }
 }
-
-/// A client's URL or key that cannot work. It never repeats the value.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct ConfigError(pub(crate) &'static str);

@@ -35,6 +35,7 @@ mod tool;
 
 pub use ai::Ai;
 pub use assistant::{Assistant, WithAssistant};
-pub use error::{ConfigError, ErrorKind, ModelError};
+pub use botmesh_spi::config::ConfigError;
+pub use error::{ErrorKind, ModelError};
 pub use providers::{Anthropic, OpenAi};
 pub use tool::{Change, Mistake, Tool};

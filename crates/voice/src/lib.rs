@@ -20,11 +20,13 @@ mod audio;
 mod notes;
 mod openai;
 mod replies;
+mod text;
 
 use botmesh_core::Outcome;
+pub use botmesh_spi::config::ConfigError;
 pub use bytes::Bytes;
 pub use notes::VoiceNotes;
-pub use openai::{OpenAiAudio, SetupError};
+pub use openai::OpenAiAudio;
 pub use replies::SpokenReplies;
 
 /// Turns speech into text.

@@ -9,15 +9,15 @@ use botmesh_core::{
 use futures_util::{FutureExt as _, future::try_join_all};
 use tokio::time::timeout;
 
-use crate::{Transcriber, audio};
+use crate::{Transcriber, audio, text};
 
 /// Ahead of the hooks that read the text.
 const PRIORITY: i32 = 1000;
 
 const TEXTS: [(&str, &str); 3] = [
-    ("en", include_str!("texts/en.ftl")),
-    ("es", include_str!("texts/es.ftl")),
-    ("pt", include_str!("texts/pt.ftl")),
+    ("en", include_str!("../locales/en.ftl")),
+    ("es", include_str!("../locales/es.ftl")),
+    ("pt", include_str!("../locales/pt.ftl")),
 ];
 
 /// A plugin that puts the words of voice notes in the turn's text, in order with what was typed.
@@ -137,7 +137,8 @@ impl<T: Transcriber> VoiceNotes<T> {
             self.explain(ctx, &problems).await?;
         }
         if heard.iter().any(Result::is_ok) {
-            return Ok(Next::Rewrite(self.text_with(ctx, &heard)));
+            let words = heard.iter().map(|it| it.as_deref().unwrap_or_default());
+            return Ok(Next::Rewrite(text::with_words(ctx, words, |file| self.is_note(file))));
         }
         let parts: usize = ctx.messages().map(|message| message.parts.len()).sum();
         let has_more = !ctx.text().is_empty() || parts > notes.len();
@@ -211,7 +212,7 @@ impl<T: Transcriber> VoiceNotes<T> {
         // A decoder that is fed users' files may well panic at one.
         let words = AssertUnwindSafe(async { self.transcriber.transcribe(recording).await });
         let words = words.catch_unwind().await.map_err(|_| "the transcriber panicked")??;
-        Ok(Ok(as_typed(&words)))
+        Ok(Ok(text::as_typed(&words)))
     }
 
     /// Tells the user, which seals the turn.
@@ -236,38 +237,6 @@ impl<T: Transcriber> VoiceNotes<T> {
             Problem::Unclear => t("botmesh-voice-unclear"),
         }
     }
-
-    /// The turn's text, with each note's words after its caption.
-    fn text_with(&self, turn: &Turn, heard: &[Heard]) -> String {
-        let own_lines = |text: &str| if text.is_empty() { 0 } else { text.split('\n').count() };
-        let mut heard = heard.iter().map(|it| it.as_deref().unwrap_or_default());
-        // An earlier hook's rewrite must not be undone, so the typed text is found in it by its lines.
-        let typed_lines: usize = turn.messages().map(|message| own_lines(&message.text)).sum();
-        if own_lines(turn.text()) != typed_lines {
-            return lines([turn.text()].into_iter().chain(heard));
-        }
-        let (mut typed, mut pieces) = (turn.text().split('\n'), Vec::new());
-        for message in turn.messages() {
-            pieces.extend(typed.by_ref().take(own_lines(&message.text)));
-            let notes = message.attachments().filter(|file| self.is_note(file)).count();
-            pieces.extend(heard.by_ref().take(notes).filter(|words| !words.is_empty()));
-        }
-        pieces.join("\n")
-    }
-}
-
-/// The words on one line, as line breaks divide a turn's messages. A lone sentence loses the full stop
-/// that services add, so that "Menu." is the keyword.
-fn as_typed(words: &str) -> String {
-    let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.strip_suffix(['.', '。']) {
-        Some(sentence) if !sentence.contains(". ") && !sentence.ends_with('.') => sentence.into(),
-        _ => line,
-    }
-}
-
-fn lines<'a>(pieces: impl Iterator<Item = &'a str>) -> String {
-    pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 impl<T: Transcriber> Plugin for VoiceNotes<T> {

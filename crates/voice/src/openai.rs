@@ -1,8 +1,9 @@
 //! OpenAI's audio API, which many other servers copy.
 
-use std::{env, fmt, time::Duration};
+use std::{fmt, time::Duration};
 
 use botmesh_core::Outcome;
+use botmesh_spi::config::{self, ConfigError};
 use bytes::{Bytes, BytesMut};
 use reqwest::{
     Client, RequestBuilder, StatusCode, Url,
@@ -37,18 +38,6 @@ pub struct OpenAiAudio {
     prompt: Option<String>,
     speech_model: String,
     voice: String,
-}
-
-/// A setting of [`OpenAiAudio`] that cannot work. It never repeats the value.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SetupError {
-    /// The environment names neither a key nor a server.
-    #[error("set OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key")]
-    NoKey,
-    /// The server's URL is not one.
-    #[error("the audio server's URL must be like `http://127.0.0.1:8000/v1`")]
-    Url,
 }
 
 /// No answer's body is ever quoted: it can repeat the key, or what was said.
@@ -89,13 +78,14 @@ impl OpenAiAudio {
     }
 
     /// Another server, by the URL that `/audio/..` goes after, such as `http://127.0.0.1:8000/v1`.
-    pub fn at(base_url: &str) -> Result<Self, SetupError> {
+    pub fn at(base_url: &str) -> Result<Self, ConfigError> {
         let base = Url::parse(base_url.trim()).ok();
+        let expected = "like `http://127.0.0.1:8000/v1`";
         let http = Client::builder().redirect(Policy::none()).connect_timeout(CONNECT_TIMEOUT);
         Ok(Self {
             base: base
                 .filter(|it| matches!(it.scheme(), "http" | "https"))
-                .ok_or(SetupError::Url)?,
+                .ok_or(ConfigError::Invalid { setting: "the audio server's URL", expected })?,
             http: http.build().expect("a client with built-in roots has nothing to load"),
             key: None,
             transcription_model: "whisper-1".into(),
@@ -107,13 +97,15 @@ impl OpenAiAudio {
     }
 
     /// From `OPENAI_API_KEY`, `OPENAI_BASE_URL` or both. An empty one counts as unset.
-    pub fn from_env() -> Result<Self, SetupError> {
-        let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
-        match (variable("OPENAI_BASE_URL"), variable("OPENAI_API_KEY")) {
-            (url, Some(key)) => Ok(Self::at(url.as_deref().unwrap_or(OPENAI))?.key(key)),
-            (Some(url), None) => Self::at(&url),
-            (None, None) => Err(SetupError::NoKey),
-        }
+    pub fn from_env() -> Result<Self, ConfigError> {
+        const URL: &str = "OPENAI_BASE_URL";
+        const KEY: &str = "OPENAI_API_KEY";
+        let Some(url) = config::variable(URL)? else {
+            let hint = "set it, or OPENAI_BASE_URL for a server that needs no key";
+            return Ok(Self::new(config::required(KEY, hint)?));
+        };
+        let server = Self::at(&url).map_err(|error| error.of(URL))?;
+        Ok(Self { key: config::variable(KEY)?.map(Into::into), ..server })
     }
 
     /// The bearer token.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Answer, chats::existing};
-use crate::{Admin, Problem};
+use crate::Problem;
 
 /// How long a trigger's turn is waited for.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -21,13 +21,13 @@ pub(super) struct Send {
     idempotency_key: Option<String>,
 }
 
-pub(super) async fn send(admin: &Admin, bot: &Bot, send: Send) -> Answer {
+pub(super) async fn send(keeps_chat: Duration, bot: &Bot, send: Send) -> Answer {
     let Send { chat, text, agent, idempotency_key } = send;
     if text.trim().is_empty() || agent.trim().is_empty() {
         return Err(Problem::invalid("`text` and `agent` cannot be empty"));
     }
     existing(bot, &chat).await?;
-    bot.extend_handoff(&chat, admin.reply_keeps_chat).await?;
+    bot.extend_handoff(&chat, keeps_chat).await?;
     let draft = Draft::from(text).by_agent(agent.trim());
     let draft = idempotency_key.into_iter().fold(draft, Draft::idempotency_key);
     let delivery = match bot.send(&chat, draft).await? {

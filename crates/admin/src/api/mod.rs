@@ -8,6 +8,8 @@ mod rhythm;
 mod transcript;
 mod users;
 
+use std::time::Duration;
+
 use botmesh_core::{
     Bot,
     web::{self, Request, Response},
@@ -16,12 +18,12 @@ use http::{Method, StatusCode};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Admin, Problem};
+use crate::Problem;
 
 type Answer = Result<Value, Problem>;
 
 pub(crate) async fn answer(
-    admin: &Admin,
+    reply_keeps_chat: Duration,
     bot: &Bot,
     route: &str,
     request: &Request,
@@ -33,7 +35,7 @@ pub(crate) async fn answer(
         ("GET", "merged-transcript") => transcript::merged_page(bot, input(request)?).await,
         ("GET", "file") => return transcript::file(bot, input(request)?).await,
         ("GET", "rhythm") => rhythm::of_each_transport(bot).await,
-        ("POST", "send") => control::send(admin, bot, input(request)?).await,
+        ("POST", "send") => control::send(reply_keeps_chat, bot, input(request)?).await,
         ("POST", "handoff") => control::hand_off(bot, input(request)?).await,
         ("POST", "resume") => control::resume(bot, input(request)?).await,
         ("POST", "trigger") => control::trigger(bot, input(request)?).await,

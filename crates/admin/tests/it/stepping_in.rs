@@ -100,3 +100,13 @@ async fn a_user_is_exported_and_erased() {
     assert!(!get(&test, "export?user=mock/bot/a").await.to_string().contains("my secret"));
     assert_eq!(get(&test, "chats").await["chats"], json!([]));
 }
+
+#[test]
+fn how_long_a_reply_keeps_a_chat_can_be_text_and_a_bad_one_fails_the_build() {
+    let build = |time| {
+        let admin = botmesh_admin::Admin::new(TOKEN).reply_keeps_chat(time);
+        builder().transport(botmesh_testing::MockTransport::new()).plugin(admin).build()
+    };
+    assert!(build("1h").is_ok());
+    assert!(build("soon").unwrap_err().to_string().contains("reply_keeps_chat: "));
+}

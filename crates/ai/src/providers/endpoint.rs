@@ -91,7 +91,8 @@ impl Endpoint {
         let given = SecretString::from(key);
         let key = given.expose_secret().trim();
         if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(ConfigError("the model's key must be ASCII with no spaces, and not empty"));
+            let expected = "ASCII with no spaces, and not empty";
+            return Err(ConfigError::Invalid { setting: "the model's key", expected });
         }
         Ok(Self { key: Some(Arc::new(key.into())), ..self })
     }
@@ -124,7 +125,8 @@ impl Endpoint {
 }
 
 fn join(base: &str, path: &[&str]) -> Result<Url, ConfigError> {
-    let invalid = ConfigError("the model's URL must start with http:// or https://");
+    let expected = "one that starts with http:// or https://";
+    let invalid = ConfigError::Invalid { setting: "the model's URL", expected };
     let is_web = |url: &Url| matches!(url.scheme(), "http" | "https");
     let mut url = Url::parse(base.trim()).ok().filter(is_web).ok_or(invalid.clone())?;
     url.path_segments_mut().map_err(|()| invalid)?.pop_if_empty().extend(path);

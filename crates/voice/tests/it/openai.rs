@@ -2,7 +2,7 @@ use std::{io, sync::Arc};
 
 use botmesh_core::{MediaKind, prelude::*};
 use botmesh_testing::TestBot;
-use botmesh_voice::{OpenAiAudio, SetupError, Speaker, SpokenReplies, Transcriber, VoiceNotes};
+use botmesh_voice::{OpenAiAudio, Speaker, SpokenReplies, Transcriber, VoiceNotes};
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -72,7 +72,8 @@ async fn an_answer_that_is_huge_or_of_another_kind_is_an_error() {
 #[test]
 fn a_url_needs_its_scheme() {
     for url in ["localhost:8000/v1", "", "ftp://127.0.0.1"] {
-        assert_eq!(OpenAiAudio::at(url).unwrap_err(), SetupError::Url);
+        let error = OpenAiAudio::at(url).unwrap_err().to_string();
+        assert_eq!(error, "the audio server's URL must be like `http://127.0.0.1:8000/v1`");
     }
 }
 

@@ -35,6 +35,7 @@ mod mock;
 mod peer;
 mod script;
 pub mod store;
+mod tapped_host;
 mod test_bot;
 mod transcript;
 pub mod transport;

@@ -17,8 +17,9 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 
-use super::{Chaos, Fault, host};
+use super::{Chaos, Fault};
 use crate::crash::switch::{Killed, sending};
+use crate::tapped_host::tapped;
 
 const LONGEST_DISCONNECT: Duration = Duration::from_secs(5);
 
@@ -36,7 +37,7 @@ impl<T> Unreliable<T> {
     }
 
     fn meddle(&self, host: &Arc<dyn Host>) -> Arc<dyn Host> {
-        host::Unreliable::around(&self.chaos, host)
+        tapped(host.clone(), self.chaos.clone())
     }
 
     fn disconnect(&self, host: &Arc<dyn Host>, account: &str) {

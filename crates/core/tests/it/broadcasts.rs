@@ -82,7 +82,7 @@ async fn it_reaches_each_chat_once_across_crashes_stops_and_store_faults() {
         test.bot().stop().await;
         assert!(reached(&test, "news").len() < 200);
         test.resume().await;
-        disk.faults.lock().chaos = Some(fastrand::Rng::with_seed(1));
+        disk.faults.lock().chaos = Some(store_faults(1));
         test.advance("10m").await;
         disk.faults.lock().chaos = None;
         assert_eq!(reached(&test, "news"), chats.iter().map(ChatKey::id).collect::<Vec<_>>());

@@ -185,7 +185,7 @@ async fn failed_lost_and_late_writes_cost_no_attempt() {
         let job = Job::new("count").payload(n).after(time("1s") * (n + 1));
         test.bot().schedule(job).await.unwrap();
     }
-    disk.faults.lock().chaos = Some(fastrand::Rng::with_seed(1));
+    disk.faults.lock().chaos = Some(store_faults(1));
     test.advance("10m").await;
     disk.faults.lock().chaos = None;
     let mut runs: Vec<u32> = runs.lines().iter().map(|n| n.parse().unwrap()).collect();

@@ -279,7 +279,7 @@ async fn one_that_failed_part_way_is_finished_by_calling_again() {
         let (test, ledger) = start().await;
         live(&test, &test.user("zelda")).await;
         live(&test, &test.member("group", "zelda")).await;
-        ledger.disk.faults.lock().chaos = Some(fastrand::Rng::with_seed(seed));
+        ledger.disk.faults.lock().chaos = Some(store_faults(seed));
         for _ in 0..1000 {
             if test.bot().erase(&test.user("zelda").user()).await.is_ok() {
                 break;

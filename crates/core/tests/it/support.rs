@@ -7,7 +7,7 @@ use botmesh_spi::{
     BoxFuture, Id, Sent,
     store::{Batch, Due, DueQuery, Key, Record, Scan, StoreError, Written},
 };
-use botmesh_testing::{Peer, TestBot};
+use botmesh_testing::{Chaos, Fault, Peer, TestBot};
 use parking_lot::Mutex;
 
 pub(crate) const APOLOGY: &str = "Sorry, something went wrong. Please try again.";
@@ -116,11 +116,16 @@ pub(crate) struct Disk {
 pub(crate) struct Faults {
     pub(crate) is_down: bool,
     pub(crate) latency: Duration,
-    /// Makes calls slow and failing at random. A failed write may land, at once or later.
-    pub(crate) chaos: Option<fastrand::Rng>,
+    pub(crate) chaos: Option<Chaos>,
     pub(crate) reads: usize,
     /// How often it was asked for what is due.
     pub(crate) polls: usize,
+}
+
+/// Makes calls slow and failing at random. A failed write may land, at once or later.
+pub(crate) fn store_faults(seed: u64) -> Chaos {
+    let faults = [Fault::StoreError, Fault::LostAnswer, Fault::LateWrite];
+    faults.into_iter().fold(Chaos::new(seed).latency("10ms"), |it, fault| it.with(fault, 0.03))
 }
 
 impl Disk {
@@ -139,26 +144,19 @@ impl Disk {
         tokio::join!(reader, change).0
     }
 
-    /// Waits out the latency, and returns a number that is under three if the call should fail.
-    async fn roll(&self) -> Result<u8, StoreError> {
-        let (latency, roll) = match &mut *self.faults.lock() {
+    /// Waits out the latency, and returns what the call then goes to.
+    async fn reach(&self) -> Result<Box<dyn Store>, StoreError> {
+        let latency = match &*self.faults.lock() {
             Faults { is_down: true, .. } => return Err(StoreError::new("the disk is down")),
-            Faults { chaos: Some(rng), .. } => {
-                (Duration::from_millis(rng.u64(0..20)), rng.u8(0..30))
+            Faults { chaos: Some(chaos), .. } => {
+                return Ok(Box::new(chaos.store(self.records.clone())));
             }
-            faults => (faults.latency, u8::MAX),
+            faults => faults.latency,
         };
         if !latency.is_zero() {
             tokio::time::sleep(latency).await;
         }
-        Ok(roll)
-    }
-
-    async fn read<T>(
-        &self,
-        read: impl AsyncFnOnce() -> Result<T, StoreError>,
-    ) -> Result<T, StoreError> {
-        if self.roll().await? == 0 { Err(StoreError::new("a read failed")) } else { read().await }
+        Ok(Box::new(self.records.clone()))
     }
 }
 
@@ -172,17 +170,17 @@ impl Store for Disk {
         keys: &'a [Key],
     ) -> BoxFuture<'a, Result<Vec<Option<Record>>, StoreError>> {
         self.faults.lock().reads += 1;
-        Box::pin(self.read(|| self.records.get(keys)))
+        Box::pin(async move { self.reach().await?.get(keys).await })
     }
 
     fn scan<'a>(&'a self, scan: &'a Scan) -> BoxFuture<'a, Result<Vec<Record>, StoreError>> {
         self.faults.lock().reads += 1;
-        Box::pin(self.read(|| self.records.scan(scan)))
+        Box::pin(async move { self.reach().await?.scan(scan).await })
     }
 
     fn due<'a>(&'a self, query: &'a DueQuery) -> BoxFuture<'a, Result<Vec<Due>, StoreError>> {
         self.faults.lock().polls += 1;
-        Box::pin(self.read(|| self.records.due(query)))
+        Box::pin(async move { self.reach().await?.due(query).await })
     }
 
     fn chats<'a>(
@@ -190,24 +188,10 @@ impl Store for Disk {
         after: &'a str,
         limit: usize,
     ) -> BoxFuture<'a, Result<Vec<Id>, StoreError>> {
-        Box::pin(self.read(move || self.records.chats(after, limit)))
+        Box::pin(async move { self.reach().await?.chats(after, limit).await })
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {
-        Box::pin(async {
-            match self.roll().await? {
-                0 => {}
-                1 => drop(self.records.write(batch).await),
-                2 => {
-                    let records = self.records.clone();
-                    tokio::spawn(async move {
-                        sleep("70ms").await;
-                        drop(records.write(batch).await);
-                    });
-                }
-                _ => return self.records.write(batch).await,
-            }
-            Err(StoreError::new("a write failed"))
-        })
+        Box::pin(async move { self.reach().await?.write(batch).await })
     }
 }

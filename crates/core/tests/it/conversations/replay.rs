@@ -9,7 +9,7 @@ use tokio::{
 };
 
 use super::*;
-use crate::support::{APOLOGY, Disk, bot, eager, sleep, time};
+use crate::support::{APOLOGY, Disk, bot, eager, sleep, store_faults, time};
 
 async fn reason(test: &TestBot) -> String {
     test.advance("10ms").await;
@@ -63,12 +63,12 @@ async fn crashes_and_store_faults_at_any_moment_leave_the_total_right() {
         for said in ["sum", "1", "20", "x", "300", "0"] {
             disk.faults.lock().chaos = None;
             user.say(said).await;
-            disk.faults.lock().chaos = Some(rng.fork());
+            disk.faults.lock().chaos = Some(store_faults(rng.u64(..)));
             test.advance(Duration::from_millis(rng.u64(0..120))).await;
             test.bot().abort().await;
             disk.faults.lock().chaos = None;
             test.resume().await;
-            disk.faults.lock().chaos = Some(rng.fork());
+            disk.faults.lock().chaos = Some(store_faults(rng.u64(..)));
             test.advance("30s").await;
         }
         // The one send that was in flight may repeat, under its own key.

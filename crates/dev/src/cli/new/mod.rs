@@ -37,7 +37,7 @@ pub(super) struct Options {
     /// Where it keeps its conversations
     #[arg(long, short, value_enum, ignore_case = true, default_value = "sqlite")]
     store: Store,
-    /// The botmesh checkout or git URL to depend on [default: the checkout that this command was built from]
+    /// The botmesh checkout or git URL to depend on [default: where this command came from]
     #[arg(long, value_name = "PATH|URL")]
     botmesh: Option<String>,
 }

@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, ensure};
 use serde_json::json;
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Clone)]
 pub(super) enum Source {
+    Registry,
     Checkout(PathBuf),
     Git(String),
 }
@@ -13,9 +17,7 @@ pub(super) enum Source {
 impl Source {
     pub(super) fn find(given: Option<&str>) -> anyhow::Result<Self> {
         let Some(given) = given else {
-            return Self::checkout(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).context(
-                "the checkout that this command was built from has gone: name one, or a git URL, with --botmesh",
-            );
+            return Self::built_in(Path::new(env!("CARGO_MANIFEST_DIR")));
         };
         // Cargo does not take git's short form, `git@host:path`.
         let short =
@@ -25,6 +27,17 @@ impl Source {
             Some((host, path)) => Ok(Self::Git(format!("ssh://{host}/{path}"))),
             None => Self::checkout(Path::new(given)),
         }
+    }
+
+    /// Where this command came from, given the folder that it was built in.
+    fn built_in(folder: &Path) -> anyhow::Result<Self> {
+        // Cargo unpacks a registry's crate under this name.
+        if folder.ends_with(format!("botmesh-dev-{VERSION}")) {
+            return Ok(Self::Registry);
+        }
+        Self::checkout(&folder.join("../..")).context(
+            "the checkout that this command was built from has gone: name one, or a git URL, with --botmesh",
+        )
     }
 
     fn checkout(root: &Path) -> anyhow::Result<Self> {
@@ -42,13 +55,14 @@ impl Source {
             Self::Checkout(root) => Self::Checkout(
                 pathdiff::diff_paths(root, project.canonicalize()?).unwrap_or_else(|| root.clone()),
             ),
-            Self::Git(url) => Self::Git(url.clone()),
+            other => other.clone(),
         })
     }
 
     /// The manifest's line for the crate in this folder of `crates`. A JSON string is a TOML one too.
     pub(super) fn dependency(&self, folder: &str, options: &str) -> String {
         let place = match self {
+            Self::Registry => format!("version = {}", json!(VERSION)),
             Self::Checkout(root) => {
                 format!("path = {}", json!(root.join("crates").join(folder).to_string_lossy()))
             }
@@ -61,4 +75,11 @@ impl Source {
         let Self::Checkout(root) = self else { return None };
         std::fs::read(project.join(root).join("Cargo.lock")).ok()
     }
+}
+
+#[test]
+fn a_command_from_a_registry_takes_the_crates_from_there() {
+    let source = Source::built_in(&Path::new("registry").join(format!("botmesh-dev-{VERSION}")));
+    let line = source.unwrap().dependency("core", "");
+    assert_eq!(line, format!(r#"botmesh-core = {{ version = "{VERSION}" }}"#));
 }

@@ -1,5 +1,13 @@
 //! The Redis store and coordinator for botmesh. They need Redis 7.0 or later, and not a cluster.
 //!
+//! ```no_run
+//! # async fn open() -> Result<(), botmesh_store_redis::ConnectError> {
+//! let store = botmesh_store_redis::RedisStore::connect("redis://localhost").await?;
+//! # Ok(()) }
+//! ```
+//!
+//! Give it to `Bot::builder`. The server needs `appendonly yes`, and must not evict keys.
+//!
 //! Replicas of a bot share a [`RedisStore`], which brings its own coordinator. A
 //! [`RedisCoordinator`] can also be paired with another store.
 //!

@@ -1,6 +1,16 @@
 //! SQL stores for botmesh. Turn on the feature of the database that you use: `sqlite` for a bot
 //! that is one process, or `postgres` for one with replicas.
 //!
+//! ```no_run
+//! use botmesh_core::prelude::*;
+//! use botmesh_store_sql::{PostgresStore, SqliteStore};
+//!
+//! # async fn open() -> Outcome {
+//! let bot = Bot::builder(SqliteStore::open("bot.db").await?);
+//! let replica = Bot::builder(PostgresStore::connect("postgres://bot@db.example/app").await?);
+//! # Ok(()) }
+//! ```
+//!
 //! All records are in one table, `botmesh_records`. The views `botmesh_transcript` and
 //! `botmesh_turns` are there for people to query.
 #![cfg(any(feature = "postgres", feature = "sqlite"))]

@@ -69,6 +69,10 @@ fn unpack(crates: &[(String, Vec<String>)], folder: &Path) -> anyhow::Result<Str
     for (name, _) in crates {
         let file = target().join(format!("package/{name}-{VERSION}.crate"));
         output(command("tar -xzf").arg(file).arg("-C").arg(folder))?;
+        for notice in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+            let packaged = fs::read(folder.join(format!("{name}-{VERSION}/{notice}"))).ok();
+            ensure!(packaged == Some(fs::read(root().join(notice))?), "{name} lacks {notice}");
+        }
         patches += &format!("{name} = {{ path = \"../{name}-{VERSION}\" }}\n");
     }
     Ok(patches)

@@ -22,6 +22,7 @@ pub struct Ai {
     pub(crate) retries: u32,
     pub(crate) max_tokens: u32,
     pub(crate) history_budget: usize,
+    pub(crate) overhears: bool,
     pub(crate) allowance: Arc<Allowance>,
     /// When the server's latest `Retry-After` ends. It holds for every chat.
     pub(crate) paused_until: Arc<Mutex<Option<Instant>>>,
@@ -38,6 +39,7 @@ impl Ai {
             retries: 2,
             max_tokens: 4096,
             history_budget: 12_000,
+            overhears: false,
             allowance: Arc::new(Allowance::new(200, Duration::from_hours(1))),
             paused_until: Arc::default(),
             mistake: None,
@@ -75,6 +77,13 @@ impl Ai {
     /// English). The oldest are left out first. With zero, it sees the turn alone.
     pub fn history_budget(self, bytes: usize) -> Self {
         Self { history_budget: bytes, ..self }
+    }
+
+    /// Whether the model is also shown what was said in a group and [not to the
+    /// bot](botmesh_core::GroupMode) (no). It needs that to sum a discussion up, and its provider then
+    /// gets the words of members who never spoke to the bot.
+    pub fn overhears(self, overhears: bool) -> Self {
+        Self { overhears, ..self }
     }
 
     /// How many requests one user can cause in a period, in all their chats (200 in 1 h). Those that

@@ -1,6 +1,6 @@
 //! Turns a chat's transcript into what a model is shown.
 
-use botmesh_core::{Author, Content, Entry, Message as Received, Part, Said, Sender, Turn};
+use botmesh_core::{Author, Content, Entry, Message as Received, Part, Said, Sender, Status, Turn};
 use serde_json::json;
 
 use crate::{
@@ -25,6 +25,7 @@ impl Ai {
         let mut left = self.history_budget;
         let mut lines: Vec<_> = (rows.iter().rev())
             .take_while(|row| turn.is_group() || !is_reset(row))
+            .filter(|row| self.overhears || !turn.is_group() || row.status != Status::Ignored)
             .filter_map(|row| line(turn, row))
             .take_while(|(Line::Theirs(text) | Line::Ours(text))| {
                 left.checked_sub(text.len()).map(|rest| left = rest).is_some()

@@ -66,7 +66,7 @@ pub struct Request {
     pub max_tokens: u32,
 }
 
-/// One step of a chat.
+/// One step of a chat. A provider cannot skip one, so this list is closed.
 #[derive(Clone, PartialEq)]
 pub enum Message {
     /// What people wrote.

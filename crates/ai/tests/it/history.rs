@@ -37,6 +37,22 @@ async fn the_model_sees_its_own_words_without_the_joiners_that_they_were_sent_wi
 }
 
 #[tokio::test(start_paused = true)]
+async fn what_a_group_did_not_say_to_the_bot_reaches_the_provider_only_if_it_overhears() {
+    for overhears in [false, true] {
+        let model = agreeable();
+        let ai = Ai::new(model.clone());
+        let ai = if overhears { ai.overhears(true) } else { ai };
+        let bot = Bot::builder(MemoryStore::new()).plugin(Assistant::new(ai));
+        let test = TestBot::start(bot).await;
+        let asker = test.member("team", "asker");
+        asker.other("bystander").say("my door code is 4711").await;
+        asker.expect_silence("1m").await;
+        chat(&asker, "@test_bot hello", "ok").await;
+        assert_eq!(model.chat(0).concat().contains("4711"), overhears);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn members_and_agents_are_attributed_and_nobody_can_pose_as_another() {
     let model = agreeable();
     let (test, _) = visit(Assistant::new(model.clone()).instructions("Be brief.")).await;

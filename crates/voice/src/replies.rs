@@ -7,6 +7,9 @@ use tokio::time::timeout;
 
 use crate::Speaker;
 
+/// These take recordings, but not in Ogg. Speech for them would be paid for and then refused.
+const WITHOUT_OGG: [&str; 1] = ["instagram"];
+
 /// A plugin that follows a turn's replies with one voice note that says the same.
 ///
 /// The text goes first, whichever handler sent it. So links and buttons still work, history has the
@@ -47,7 +50,7 @@ impl<S: Speaker> SpokenReplies<S> {
 
     async fn after(&self, ctx: &Ctx, patience: Duration) {
         let can_speak = ctx.capabilities().media.iter().any(|it| it.kind == MediaKind::Voice);
-        if !can_speak || !(self.when)(ctx) {
+        if !can_speak || WITHOUT_OGG.contains(&ctx.chat().transport()) || !(self.when)(ctx) {
             return;
         }
         let replies = ctx.replies().await;

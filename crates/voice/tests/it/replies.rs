@@ -56,15 +56,17 @@ async fn the_text_stands_alone_if_speech_fails_is_late_or_would_be_too_long() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_channel_without_voice_notes_costs_no_call() {
-    let service = Service::default();
-    let channel = MockTransport::new().with(|it| it.media.retain(|it| it.kind != MediaKind::Voice));
-    let test = TestBot::start_on(channel, bot(SpokenReplies::new(service.clone()))).await;
-    let customer = test.user("customer");
-    customer.attach(MediaKind::Voice, "sound", "hello").await;
-    customer.expect("hello").await;
-    customer.expect_silence("1m").await;
-    assert!(service.calls().is_empty());
+async fn a_channel_without_voice_notes_or_ogg_costs_no_call() {
+    let mute = MockTransport::new().with(|it| it.media.retain(|it| it.kind != MediaKind::Voice));
+    for channel in [mute, MockTransport::instagram()] {
+        let service = Service::default();
+        let test = TestBot::start_on(channel, bot(SpokenReplies::new(service.clone()))).await;
+        let customer = test.user("customer");
+        customer.attach(MediaKind::Voice, "sound", "hello").await;
+        customer.expect("hello").await;
+        customer.expect_silence("1m").await;
+        assert!(service.calls().is_empty());
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -15,6 +15,7 @@ pages! {
     baileys = "docs/baileys.md",
     coming_from = "docs/coming-from.md",
     conversations = "docs/conversations.md",
+    deployment = "docs/deployment.md",
     dev = "docs/dev.md",
     discord = "docs/discord.md",
     durability = "docs/durability.md",

@@ -109,6 +109,6 @@ impl Bot {
 
     /// Forgets a dead letter. Its rows stay in the transcript.
     pub async fn discard(&self, id: &DeadLetterId) -> Result<(), Error> {
-        dead_letters::discard(&*self.0.store, id).await
+        dead_letters::discard(&self.0.store, id).await
     }
 }

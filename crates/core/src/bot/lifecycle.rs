@@ -3,14 +3,15 @@
 use botmesh_internal::records::FORMAT;
 use botmesh_spi::{
     Id,
-    store::{Body, Key, Kind, Record, Store},
+    store::{Body, Key, Kind, Record},
 };
 use futures_util::future::{FutureExt as _, OptionFuture, join_all};
 use tokio::time::timeout;
 
+use super::signals::Signals;
 use crate::{
     Bot, Error, Event,
-    engine::{Engine, read},
+    engine::{Engine, Records, read},
     server::Server,
 };
 
@@ -52,8 +53,8 @@ impl Bot {
         if self.engine().is_some() {
             return Ok(());
         }
-        check_format(&*self.0.store).await?;
-        self.0.access.load(&*self.0.store).await?;
+        check_format(&self.0.store).await?;
+        self.0.access.load(&self.0.store).await?;
         let engine = Engine::connect(self).await?;
         let bind = |address: Option<_>| {
             OptionFuture::from(address.map(Server::bind)).map(Option::transpose)
@@ -139,43 +140,9 @@ pub(super) fn format_key() -> Key {
 }
 
 /// Marks a new store with this version's format, and refuses one of a later version.
-async fn check_format(store: &dyn Store) -> Result<(), Error> {
+async fn check_format(store: &Records) -> Result<(), Error> {
     match read::value_or_put(store, Record::new(format_key(), Body::new(FORMAT))).await? {
         found if found > FORMAT => Err(Error::NewerData { found, known: FORMAT }),
         _ => Ok(()),
-    }
-}
-
-/// Ctrl-C and SIGTERM, watched from when this is made.
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    fn new() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    fn new() -> std::io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
     }
 }

@@ -102,7 +102,7 @@ impl Host for EngineHost {
 
     fn load<'a>(&'a self, note: Note<'a>) -> BoxFuture<'a, Result<Option<Bytes>, HostError>> {
         Box::pin(async move {
-            let found = read::value(&*self.bot.0.store, self.key(note)).await.map_err(logged)?;
+            let found = read::value(&self.bot.0.store, self.key(note)).await.map_err(logged)?;
             Ok(found.map(|(Blob(value), _)| value))
         })
     }
@@ -127,7 +127,7 @@ impl Host for EngineHost {
         value: Bytes,
     ) -> BoxFuture<'a, Result<Bytes, HostError>> {
         Box::pin(async move {
-            let saved = read::value_or_put(&*self.bot.0.store, self.record(note, value)).await;
+            let saved = read::value_or_put(&self.bot.0.store, self.record(note, value)).await;
             saved.map(|Blob(value)| value).map_err(logged)
         })
     }
@@ -163,7 +163,7 @@ impl Host for EngineHost {
 
     fn forget<'a>(&'a self, prefix: Note<'a>) -> BoxFuture<'a, Result<(), HostError>> {
         Box::pin(async move {
-            let (store, mut doomed) = (&*self.bot.0.store, Vec::new());
+            let (store, mut doomed) = (&self.bot.0.store, Vec::new());
             let listing =
                 read::each(store, &self.owner(prefix), Kind::Note, |Record { key, .. }| {
                     doomed.extend(key.name.starts_with(prefix.name).then_some(key));
@@ -193,7 +193,7 @@ impl Host for EngineHost {
     ) -> BoxFuture<'a, Result<Vec<Entry>, HostError>> {
         Box::pin(async move {
             let chat = ChatKey::new(self.name(), account, chat);
-            transcript::page(&*self.bot.0.store, &chat, Page::Before(before), limit)
+            transcript::page(&self.bot.0.store, &chat, Page::Before(before), limit)
                 .await
                 .map_err(logged)
         })

@@ -22,13 +22,13 @@ pub(crate) mod outage;
 mod outbox;
 pub(crate) mod privacy;
 pub(crate) mod read;
+mod records;
 pub(crate) mod retention;
 mod sweeper;
 pub(crate) mod transcript;
 pub(crate) mod trigger;
 mod turn;
 pub(crate) mod values;
-mod watched;
 
 use std::sync::{
     Arc,
@@ -36,7 +36,7 @@ use std::sync::{
 };
 
 pub(crate) use access::{AccessLists, List};
-use botmesh_spi::{Id, Timestamp, store::Store};
+use botmesh_spi::{Id, Timestamp};
 pub(crate) use channel::{Account, Channel};
 use chat::{Chat, Chats};
 use cluster::{Cluster, Tenure};
@@ -46,10 +46,10 @@ pub(crate) use health::TransportHealth;
 use intake::EchoFilter;
 use jobs::Jobs;
 pub(crate) use outbox::queue_outside_turn;
+pub(crate) use records::Records;
 use tokio::sync::Semaphore;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub(crate) use turn::{Attempt, Halt, Space};
-pub(crate) use watched::Watched;
 
 use crate::{Bot, ChatKey, Error, config::Settings};
 
@@ -219,8 +219,8 @@ impl Engine {
         &self.bot.0.settings
     }
 
-    pub(crate) fn store(&self) -> &dyn Store {
-        &*self.bot.0.store
+    pub(crate) fn store(&self) -> &Records {
+        &self.bot.0.store
     }
 
     pub(crate) fn now(&self) -> Timestamp {

@@ -118,6 +118,7 @@ pub(crate) struct Faults {
     pub(crate) latency: Duration,
     pub(crate) chaos: Option<Chaos>,
     pub(crate) reads: usize,
+    pub(crate) writes: usize,
     /// How often it was asked for what is due.
     pub(crate) polls: usize,
 }
@@ -192,6 +193,7 @@ impl Store for Disk {
     }
 
     fn write(&self, batch: Batch) -> BoxFuture<'_, Result<Written, StoreError>> {
+        self.faults.lock().writes += 1;
         Box::pin(async move { self.reach().await?.write(batch).await })
     }
 }

@@ -109,6 +109,18 @@ async fn only_its_own_member_in_its_own_chat_can_confirm() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn what_a_member_says_to_the_others_leaves_the_offer_open() {
+    let bot = eager_to_cancel(&Log::default()).config(Config::new());
+    let test = TestBot::start(bot).await;
+    let buyer = test.member("team", "buyer");
+    let id = yes(&chat(&buyer, "@test_bot cancel the lamp", QUESTION).await);
+    buyer.say("does anyone mind?").await;
+    buyer.expect_silence("1m").await;
+    buyer.tap(&id).await;
+    buyer.expect(CANCELLED).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_numbered_menu_confirms_where_there_are_no_buttons() {
     let plain = MockTransport::baileys();
     let test = TestBot::start_on(plain, eager_to_cancel(&Log::default())).await;

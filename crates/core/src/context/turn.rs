@@ -165,16 +165,16 @@ impl<S> Turn<S> {
 
     /// Up to `limit` of the latest things said in the chat outside this turn, oldest first. Unread,
     /// cancelled and deleted messages and failed sends are left out, and what the bot has edited
-    /// reads as it now stands.
+    /// reads as it now stands. What a group's mode ignored has [that status](crate::Status::Ignored).
     pub async fn history(&self, limit: usize) -> Vec<Entry> {
         let attempt = &self.view.attempt;
-        let read = || {
-            transcript::conversation(
-                attempt.engine.store(),
-                &attempt.chat.key,
-                attempt.number,
-                limit,
-            )
+        let (store, chat, is_group) = (attempt.engine.store(), &attempt.chat.key, self.is_group());
+        let read = || async move {
+            let mut rows = transcript::conversation(store, chat, attempt.number, limit).await?;
+            if is_group {
+                transcript::mark_ignored(store, chat, &mut rows).await?;
+            }
+            Ok(rows)
         };
         attempt.chat.patiently(&attempt.engine, read).await
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use botmesh_internal::records::{Finished, Head, Waiting};
+use botmesh_internal::records::{Ending, Finished, Head, Waiting};
 use botmesh_spi::{
     Content, Entry, Id, Progress, Said, Status,
     store::{Key, Kind, Record, Scan, StoreError},
@@ -157,6 +157,26 @@ pub(crate) async fn conversation(
     newest_first.truncate(limit);
     newest_first.reverse();
     Ok(newest_first)
+}
+
+/// Tells the messages whose turns were ignored from the rest, as all are stored as taken.
+pub(crate) async fn mark_ignored(
+    store: &Records,
+    chat: &ChatKey,
+    rows: &mut [Entry],
+) -> Result<(), StoreError> {
+    let (chat, _) = read::head(store, chat).await?;
+    let (keys, statuses): (Vec<_>, Vec<_>) = (rows.iter_mut())
+        .filter(|row| row.status == Status::Taken)
+        .filter_map(|row| Some((Key::numbered(&chat.0, Kind::Turn, row.turn?), &mut row.status)))
+        .unzip();
+    for (turn, status) in store.get(&keys).await?.into_iter().zip(statuses) {
+        let turn = turn.map(|turn| turn.body.read::<Finished>()).transpose()?;
+        if turn.is_some_and(|turn| turn.outcome == Ending::Ignored) {
+            *status = Status::Ignored;
+        }
+    }
+    Ok(())
 }
 
 /// The newest finished turns below the number `before`, oldest first.

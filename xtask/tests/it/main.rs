@@ -1,6 +1,5 @@
-//! The test kit against the real transports and stores, which it cannot depend on itself, and
-//! the list of pages.
+//! The test kit against the real transports and stores, which it cannot depend on itself, and the manual.
 
 mod builders;
-mod pages;
+mod manual;
 mod presets;

@@ -1,7 +1,7 @@
 //! Puts a question, and judges the turns that come in answer. Flows and hand-written conversations
 //! both ask through here.
 
-use std::pin::pin;
+use std::{borrow::Cow, pin::pin};
 
 use botmesh_internal::{
     adapt::adapt,
@@ -54,19 +54,20 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     async fn wait<T>(&self, key: &str, asking: Asking) -> T {
         // The commit sets the real time, which depends on when the question goes out.
         let until = self.run.view.attempt.engine.now();
-        self.run.exit(Exit::Pause(Wait { key: key.into(), until, question: Some(asking) })).await
+        let wait = Wait { key: key.into(), until, question: Some(asking), is_aside: false };
+        self.run.exit(Exit::Pause(wait)).await
     }
 
     async fn pose(&self, key: &str, ask: &Ask<S>) -> Asking {
         let (run, attempt) = (&self.run, &self.run.view.attempt);
         let asks = Some(run.participant.clone());
-        let delivery =
-            match self.prompt(ask).map(|it| run.send(["ask:", key], Draft { asks, ..it })) {
-                Ok(send) => send.await,
-                Err(problem) => {
-                    run.exit(Exit::failed(format!("the question {key:?}: {problem}"))).await
-                }
-            };
+        let delivery = match self.prompt(ask).map(|it| run.send("ask:", key, Draft { asks, ..it }))
+        {
+            Ok(send) => send.await,
+            Err(problem) => {
+                run.exit(Exit::failed(format!("the question {key:?}: {problem}"))).await
+            }
+        };
         let timeout = ask.patience.timeout.or(run.program.timeout);
         Asking {
             timeout: timeout.unwrap_or(attempt.engine.settings().question_timeout),
@@ -98,6 +99,16 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         Ok(prompt)
     }
 
+    /// A prompt's content, with any buttons that it gets once it is translated.
+    fn with_buttons<'a>(&self, prompt: &'a Draft) -> Cow<'a, Content> {
+        let (attempt, plain) = (&self.run.view.attempt, Cow::Borrowed(&prompt.content));
+        if prompt.buttons.is_empty() {
+            return plain;
+        }
+        let translated = prompt.clone().translated(&attempt.wiring, || attempt.language().tag);
+        translated.map_or(plain, |it| Cow::Owned(it.content))
+    }
+
     /// Whether the channel can only show its choices as a numbered menu.
     fn is_numbered(&self, content: Content) -> bool {
         !adapt(content, self.run.view.attempt.capabilities()).is_ok_and(|it| it.menu.is_empty())
@@ -112,7 +123,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
     ) -> Option<&'a Choice> {
         if !ask.options.is_empty() || choices.is_empty() {
             None
-        } else if self.is_numbered(ask.prompt.content.clone()) {
+        } else if self.is_numbered(self.with_buttons(&ask.prompt).into_owned()) {
             answers::choice(text, choices).ok().map(|index| &choices[index])
         } else {
             choices.iter().find(|choice| fold(&choice.label) == fold(text))
@@ -125,7 +136,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
             id: id.clone(),
             label: self.translate(label.clone()),
         };
-        ask.options.iter().map(option).chain(taps(&ask.prompt.content)).collect()
+        ask.options.iter().map(option).chain(taps(&self.with_buttons(&ask.prompt))).collect()
     }
 
     /// Takes the turn as the answer, or else complains of it and waits again.
@@ -164,7 +175,7 @@ impl<S: Send + Sync + 'static> Conversation<S> {
         {
             return Err(NoAnswer::TooManyAttempts);
         }
-        Box::pin(run.send(["complaint", ""], complaint.into())).await;
+        Box::pin(run.send("complaint", "", complaint.into())).await;
         asking.asked.iter_mut().for_each(|asked| asked.at = attempt.engine.now());
         self.wait(key, asking).await
     }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use botmesh_spi::{
     Id, Timestamp,
     store::{
-        Batch, Body, DueQuery, Key, Kind, Kv, KvScan, KvStore, MemoryStore, Record, Scan,
-        Store, StoreError,
+        Batch, Body, DueQuery, Key, Kind, Kv, KvScan, KvStore, MemoryStore, Record, Scan, Store,
+        StoreError,
     },
 };
 use botmesh_testing::MemoryKv;

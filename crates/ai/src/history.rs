@@ -1,10 +1,11 @@
 //! Turns a chat's transcript into what a model is shown.
 
-use botmesh_core::{Author, Content, Entry, Message as Received, Part, Said, Sender, Turn};
+use botmesh_core::{Author, Content, Entry, Message as Received, Part, Said, Sender, Status, Turn};
 use serde_json::json;
 
 use crate::{
     Ai,
+    links::JOINER,
     model::{Message, Reply, Request},
     quoting::{LEGEND, defuse, has_tag, label, piece, tag},
 };
@@ -24,6 +25,7 @@ impl Ai {
         let mut left = self.history_budget;
         let mut lines: Vec<_> = (rows.iter().rev())
             .take_while(|row| turn.is_group() || !is_reset(row))
+            .filter(|row| self.overhears || !turn.is_group() || row.status != Status::Ignored)
             .filter_map(|row| line(turn, row))
             .take_while(|(Line::Theirs(text) | Line::Ours(text))| {
                 left.checked_sub(text.len()).map(|rest| left = rest).is_some()
@@ -68,10 +70,12 @@ fn line<S>(turn: &Turn<S>, row: &Entry) -> Option<Line> {
         }
         Said::Agent(it) => Line::Theirs(tag("agent", None, &words(&it.message)?)),
         Said::Bot(sent) => {
-            let text = unless_blank(defuse(match &sent.content {
+            let text = match &sent.content {
                 Content::Poll(poll) => &poll.question,
                 _ => row.text(),
-            }))?;
+            };
+            // The model would copy the joiners into its tools' arguments.
+            let text = unless_blank(defuse(&text.replace(JOINER, "")))?;
             match &sent.author {
                 Author::Agent(name) => Line::Theirs(tag("agent", Some(name), &text)),
                 _ => Line::Ours(text),

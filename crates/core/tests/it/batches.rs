@@ -105,7 +105,7 @@ async fn redelivered_until_a_failing_store_takes_it_it_is_stored_once_and_in_ord
         let members = ["a", "b"].map(|id| test.member("group", id));
         let said: Vec<_> = (0..24).map(|n| n.to_string()).collect();
         let batch: Vec<_> = (0..24).map(|n| saying(&members[n / 4 % 2], &said[n])).collect();
-        disk.faults.lock().chaos = Some(fastrand::Rng::with_seed(seed));
+        disk.faults.lock().chaos = Some(store_faults(seed));
         for _ in 0..1000 {
             if test.transport().admit(batch.clone()).await.is_ok() {
                 break;

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use botmesh_spi::{Id, Rates, TransportError, config::ConfigError};
+use botmesh_spi::{Id, IntoDuration, Rates, TransportError, config::ConfigError};
 use serde_json::json;
 
 use crate::{
@@ -84,9 +84,16 @@ impl Baileys {
     }
 
     /// Drops messages that waited longer than this while the bot was offline. The default is a day.
-    #[must_use]
-    pub fn max_age(self, max_age: Duration) -> Self {
-        Self { max_age, ..self }
+    ///
+    /// ```
+    /// # use botmesh_baileys_bridge::Baileys;
+    /// assert!(Baileys::new("shop").max_age("2h").is_ok());
+    /// assert!(Baileys::new("shop").max_age("2").is_err());
+    /// ```
+    pub fn max_age(self, max_age: impl IntoDuration) -> Result<Self, ConfigError> {
+        let invalid =
+            ConfigError::Invalid { setting: "max_age", expected: "a duration such as `2h`" };
+        Ok(Self { max_age: max_age.into_duration().map_err(|_| invalid)?, ..self })
     }
 
     /// Replaces the default pace of sends. WhatsApp publishes no rates, and bans for spam.

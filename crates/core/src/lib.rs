@@ -49,7 +49,6 @@ pub use bot::{
     HandedOff, Handoff, Inspection, Readiness, StoredValues, Subject, Tally, Ticket, Triggered,
     WaitingConversation,
 };
-pub use botmesh_spi::web;
 pub use botmesh_spi::{
     Attachment, Author, Button, ButtonAction, Buttons, Call, Capabilities, Card, Connection,
     Contact, Content, Entry, ErrorClass, EventKind, Form, GroupChange, Id, Inbound, List, ListRow,
@@ -58,6 +57,7 @@ pub use botmesh_spi::{
     Status, Tap, Template, Text, Timestamp, Transport, TransportError,
     store::{Coordinator, MemoryStore, Store, StoreError},
 };
+pub use botmesh_spi::{DurationError, IntoDuration, parse_duration, web};
 pub use builder::{Builder, Setup};
 pub use config::{Config, GroupMode};
 pub use context::{Ctx, Errand, Turn, Values, ValuesMut};
@@ -65,7 +65,6 @@ pub use conversation::{
     Answers, Conversation, ConversationEnding, Date, Flow, NoAnswer, Question, Script,
     conversation, flow,
 };
-pub use duration::{DurationError, IntoDuration, parse_duration};
 pub use error::{BuildError, Error, Failure, Outcome};
 pub use event::{Ending, Event, TurnRecord};
 pub use job::Job;

@@ -97,7 +97,9 @@ impl Draft {
             wiring.catalog.translate(&language, &wording).map_err(SendError::Invalid)
         };
         if let Some(phrase) = self.phrase.take() {
-            self.content = translate(*phrase)?.into();
+            let mut text = Text::from(translate(*phrase)?);
+            text.is_composed = true;
+            self.content = text.into();
         }
         for (mut button, label) in mem::take(&mut self.buttons) {
             button.label = translate(label)?;

@@ -322,6 +322,7 @@ fn spell_out_links(text: &mut Text) {
 
 fn under_heading(title: String, body: Text, styled: bool) -> Text {
     let mut text = Text::from(title);
+    text.is_composed = body.is_composed;
     if !text.plain.is_empty() {
         text.spans.extend(styled.then(|| Span::new(0..text.plain.len(), Style::Bold)));
         text.plain.extend((!body.plain.is_empty()).then_some('\n'));

@@ -5,7 +5,7 @@ use std::{
         LazyLock,
         atomic::{AtomicI64, Ordering::Relaxed},
     },
-    time::{Duration, SystemTime, UNIX_EPOCH},
+    time::{Duration, SystemTime},
 };
 
 use botmesh_spi::Timestamp;
@@ -29,7 +29,7 @@ pub struct Clock {
 impl Clock {
     /// A clock that starts at the system's time.
     pub fn system() -> Self {
-        Self { gap: Some(system_gap().into()), ..Self::starting_at(system_time()) }
+        Self { gap: Some(system_gap().into()), ..Self::starting_at(SystemTime::now().into()) }
     }
 
     /// A clock that reads `now` at this moment.
@@ -73,15 +73,11 @@ impl Clock {
     }
 }
 
-fn system_time() -> Timestamp {
-    Timestamp::default() + SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
-}
-
 /// This goes by the real monotonic clock, so pausing tokio's is no jump.
 fn system_gap() -> i64 {
     static START: LazyLock<std::time::Instant> = LazyLock::new(std::time::Instant::now);
     let elapsed = START.elapsed().as_millis() as i64;
-    system_time().as_millis() - elapsed
+    Timestamp::from(SystemTime::now()).as_millis() - elapsed
 }
 
 #[cfg(test)]

@@ -36,6 +36,7 @@ pub fn render(source: &str, values: &[(String, String)]) -> Text {
         after_bullet = starts_item;
     }
     writer.text.spans.retain(|span| !span.range.is_empty());
+    writer.text.is_composed = true;
     writer.text
 }
 

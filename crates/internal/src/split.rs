@@ -32,6 +32,7 @@ pub fn split(
             .extend(std::iter::from_fn(|| later_spans.next_if(|span| span.range.start < end)));
         if !is_blank(&text.plain[start..end]) {
             let mut part = Text::from(&text.plain[start..end]);
+            part.is_composed = text.is_composed;
             part.spans.extend(open_spans.iter().map(|Span { range, style, .. }| {
                 Span::new(range.start.max(start) - start..range.end.min(end) - start, style.clone())
             }));

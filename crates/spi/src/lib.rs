@@ -62,6 +62,7 @@
 mod capabilities;
 pub mod config;
 mod content;
+mod duration;
 mod error;
 mod event;
 mod host;
@@ -78,6 +79,7 @@ pub mod web;
 
 pub use capabilities::{Capabilities, ChoiceLimits, MediaLimits, Rate, Rates, TextUnit};
 pub use content::{Button, ButtonAction, Buttons, Card, Content, List, ListRow, Template};
+pub use duration::{DurationError, IntoDuration, parse_duration};
 pub use error::{ErrorClass, Failures, Refusal, TransportError};
 pub use event::{
     Call, Chat, ChatKind, Event, EventKind, GroupChange, Origin, Other, PollVote, Progress,

@@ -15,6 +15,10 @@ pub struct Text {
     /// Styles, ordered by where they start. They may nest, but never partly overlap.
     #[serde(default, skip_serializing_if = "is_default")]
     pub spans: Vec<Span>,
+    /// Whether it was made from Markdown or a translation, and is no string of the application's own.
+    /// Where escaping has to alter the text, a transport leaves such a string as it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_composed: bool,
 }
 
 /// A style over part of a [`Text`].
@@ -57,7 +61,7 @@ pub enum Style {
 
 impl From<String> for Text {
     fn from(plain: String) -> Self {
-        Self { plain, spans: Vec::new() }
+        Self { plain, ..Self::default() }
     }
 }
 

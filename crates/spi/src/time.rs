@@ -1,4 +1,7 @@
-use std::{ops::Add, time::Duration};
+use std::{
+    ops::Add,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -37,5 +40,21 @@ impl Add<Duration> for Timestamp {
     #[inline]
     fn add(self, span: Duration) -> Self {
         Self(self.0.saturating_add(span.as_millis().try_into().unwrap_or(i64::MAX)))
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    /// ```
+    /// # use std::time::{Duration, UNIX_EPOCH};
+    /// # use botmesh_spi::Timestamp;
+    /// let second = Duration::from_secs(1);
+    /// assert_eq!(Timestamp::from(UNIX_EPOCH + second), Timestamp::from_secs(1));
+    /// assert_eq!(Timestamp::from(UNIX_EPOCH - second), Timestamp::from_secs(-1));
+    /// ```
+    fn from(time: SystemTime) -> Self {
+        match time.duration_since(UNIX_EPOCH) {
+            Ok(since) => Self(0) + since,
+            Err(before) => Self(-(Self(0) + before.duration()).0),
+        }
     }
 }

@@ -32,8 +32,7 @@ impl Platform for WhatsApp {
     }
 
     async fn received(&mut self, _: &Server) -> Vec<String> {
-        // A hair space stands in for the escape that WhatsApp lacks.
-        self.fake.texts(0).await.iter().map(|text| text.replace('\u{200A}', "")).collect()
+        self.fake.texts(0).await
     }
 
     async fn arrange(&mut self, fault: Fault) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use botmesh_graph::wire::{Scalar, items};
-use botmesh_spi::{Template, TransportError};
+use botmesh_spi::{Template, Text, TransportError};
 use serde_json::{Value, json};
 
 use super::{media::check_header, typed};
@@ -45,7 +45,9 @@ fn components(template: &Template) -> Vec<Value> {
 /// WhatsApp reads the body's markup after it has been filled in.
 fn as_plain_text(mut parameter: Value) -> Value {
     if let Some(Value::String(text)) = parameter.get_mut("text") {
-        *text = markup::render(&text.as_str().into()).into_owned();
+        let mut value = Text::from(std::mem::take(text));
+        value.is_composed = true;
+        *text = markup::render(&value).into_owned();
     }
     parameter
 }

@@ -43,8 +43,7 @@ impl Platform for Fake {
     }
 
     async fn received(&mut self, _: &Server) -> Vec<String> {
-        // A hair space stands in for the escape that WhatsApp lacks.
-        self.graph.messages(PHONE).iter().map(|call| call.text().replace('\u{200A}', "")).collect()
+        self.graph.messages(PHONE).iter().map(|call| call.text().to_owned()).collect()
     }
 
     async fn arrange(&mut self, fault: Fault) -> bool {

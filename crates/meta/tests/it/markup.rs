@@ -62,7 +62,7 @@ async fn markers_hug_their_words() {
 }
 
 #[tokio::test]
-async fn plain_text_and_a_templates_values_are_not_taken_for_markup() {
+async fn values_are_not_taken_for_markup_and_a_plain_string_is_untouched() {
     let rig = Rig::start().await;
     let shown = |text: &str| text.replace(HAIR_SPACE, "·");
     for (plain, expected) in [
@@ -70,10 +70,14 @@ async fn plain_text_and_a_templates_values_are_not_taken_for_markup() {
         ("> one\n> two > three", ">· one\n>· two > three"),
         ("2 * 3, a_b_c, https://example.com/_x_", "2 * 3, a_b_c, https://example.com/_x_"),
     ] {
-        assert_eq!(shown(rig.parts(PHONE, plain).await[0].text()), expected);
+        let value = Markdown::new("{it}").with("it", plain);
+        assert_eq!(shown(rig.parts(PHONE, value).await[0].text()), expected);
+        assert_eq!(rig.parts(PHONE, plain).await[0].text(), plain);
     }
-    let value = Markdown::new("Hello, {name}").with("name", "*Zoë*");
-    assert_eq!(shown(rig.parts(PHONE, value).await[0].text()), "Hello, *·Zoë*");
+    let long =
+        botmesh_core::t("botmesh-ambiguous").with("first", "*a* ".repeat(2000)).with("second", "b");
+    let parts = rig.parts(PHONE, long).await;
+    assert!(parts.len() > 1 && parts.iter().all(|part| !part.text().contains("*a*")));
     let sent = rig.sent(PHONE, botmesh_core::Template::new("hello", "en").parameter("*Zoë*")).await;
     let filled_in = sent["template"]["components"][0]["parameters"][0]["text"].as_str().unwrap();
     assert_eq!(shown(filled_in), "*·Zoë*");

@@ -29,9 +29,11 @@ struct Insertion<'a> {
     role: Role,
 }
 
-/// A text with its styles written as WhatsApp's markup, and nothing else in it taken for a style.
+/// A text with its styles written as WhatsApp's markup, and nothing else in it taken for a style. An
+/// application's own string is left as it is, since there is no escape that would not alter it.
 pub fn render(text: &Text) -> Cow<'_, str> {
-    if text.spans.is_empty() && !text.plain.contains(literals::is_special) {
+    let needs_guard = text.is_composed && text.plain.contains(literals::is_special);
+    if text.spans.is_empty() && !needs_guard {
         return Cow::Borrowed(&text.plain);
     }
     let layout = Layout::of(text);

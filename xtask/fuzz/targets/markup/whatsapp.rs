@@ -7,7 +7,7 @@ pub fn check(text: &Text) {
     let written = botmesh_whatsapp_text::render(text);
     assert!(is_within(&text.plain, &written), "{written:?}");
     if text.spans.is_empty() {
-        assert_eq!(written.replace('\u{200a}', ""), text.plain.replace('\u{200a}', ""));
+        assert_eq!(written, text.plain);
     }
     if !text.spans.iter().any(|span| matches!(span.style, Style::Link(_))) {
         let words = |text: &str| text.replace(['*', '_', '~', '`', '>', ' ', '\u{200a}'], "");

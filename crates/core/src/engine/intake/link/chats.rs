@@ -1,24 +1,19 @@
-//! Makes several ids one identity.
-//!
-//! The oldest stored identity keeps its id, and the record at each other id points to it. Where two
-//! both have a value under one key, the older one's wins.
+//! Makes several ids one chat.
 
-use std::sync::{Arc, atomic::Ordering::SeqCst};
+use std::sync::Arc;
 
 use botmesh_internal::records::{Handoff, Waiting};
 use botmesh_spi::{
-    ChatKind, Id, Said, Sender, Status, Timestamp,
-    store::{Batch, Kind, StoreError, Written},
+    ChatKind, Id, Said, Status, Timestamp,
+    store::{Kind, StoreError},
 };
-use foldhash::HashSet;
 
-use super::Known;
+use super::copy_missing;
 use crate::{
     ConversationEnding,
     engine::{
-        Account, Engine, Records,
+        Account, Engine,
         chat::{Chat, Committed, Freshness, Locked, Unread},
-        read,
     },
 };
 
@@ -196,93 +191,10 @@ fn take_over(keeper: &mut Locked<'_>, other: &mut Locked<'_>) {
     }
 }
 
-/// Makes all of a sender's ids one user, and returns that user.
-pub(in crate::engine) async fn link_person(
-    engine: &Engine,
-    account: &Account,
-    sender: &Sender,
-) -> Result<Known, StoreError> {
-    let store = engine.store();
-    loop {
-        let mut people = Vec::<Known>::new();
-        for id in [&sender.id].into_iter().chain(&sender.aliases) {
-            let known = Known::read(engine, account.owner(id)).await?;
-            if people.iter().all(|other| other.id() != known.id()) {
-                people.push(known);
-            }
-        }
-        people.sort_by_key(|known| {
-            (known.version.is_none(), known.version.map(|_| known.person.created))
-        });
-        let mut keeper = people.remove(0);
-        let was_stored = keeper.version.is_some();
-        if people.is_empty() {
-            return Ok(keeper);
-        }
-
-        let mut batch = Batch::default();
-        for other in &mut people {
-            // The application can give a profile to someone who has never written.
-            let (from, to) = (account.owner(other.id()), account.owner(keeper.id()));
-            copy_missing(store, Kind::Profile, &from, &to, &mut batch).await?;
-            if other.version.is_some() {
-                copy_missing(store, Kind::Member, &from, &to, &mut batch).await?;
-            }
-            other.change(&mut batch, |person| person.moved_to = Some(keeper.id().clone()));
-        }
-        keeper.change(&mut batch, |person| {
-            person.sender.aliases.extend(people.iter().flat_map(Known::ids).cloned());
-            person.met |= people.iter().any(|other| other.person.met);
-        });
-        if store.write(batch).await? == Written::Applied {
-            engine.relinks.fetch_add(u64::from(was_stored), SeqCst);
-            return Ok(keeper);
-        }
-    }
-}
-
 impl Locked<'_> {
     /// Has sends go to `address`, where the user is known to have been at that time.
-    pub(super) fn readdress(&mut self, address: &Id, at: Timestamp) {
+    pub(in crate::engine::intake) fn readdress(&mut self, address: &Id, at: Timestamp) {
         let head = &mut self.edit().head;
         (head.address, head.addressed) = (Some(address.clone()), at);
     }
-
-    /// Moves what a user wrote here under their other ids into their one queue, and returns whether
-    /// there was any.
-    pub(super) fn gather_unread(&mut self, known: &Known) -> bool {
-        let aliases = known.person.sender.aliases.iter().filter(|alias| *alias != known.id());
-        let strays: Vec<_> = aliases.flat_map(|alias| self.inbox().of(alias)).cloned().collect();
-        let found_any = !strays.is_empty();
-        for Unread { seq, arrived, touched, revision, item: mut inbound, .. } in strays {
-            let alias = inbound.sender.id.clone();
-            Arc::make_mut(&mut inbound).sender = known.describe(&inbound.sender);
-            // In this order it stays where it is stored. A row that moved to the pocket could be missed.
-            self.put_unread(seq, Waiting { inbound, arrived, touched, revision });
-            self.edit().inbox.remove(&alias, seq);
-        }
-        found_any
-    }
-}
-
-async fn copy_missing(
-    store: &Records,
-    kind: Kind,
-    from: &Id,
-    to: &Id,
-    batch: &mut Batch,
-) -> Result<(), StoreError> {
-    let records = read::all(store, from, kind).await?;
-    if records.is_empty() {
-        return Ok(());
-    }
-    let present: HashSet<_> =
-        read::all(store, to, kind).await?.into_iter().map(|record| record.key.name).collect();
-    for mut record in records {
-        if !present.contains(&record.key.name) {
-            record.key.owner = to.clone();
-            batch.put(record);
-        }
-    }
-    Ok(())
 }

@@ -10,7 +10,7 @@ use crate::programs::{command, root, run, target};
 const SNAPSHOT: &str = "crates/spi/public-api.txt";
 
 /// The crates whose types the SPI may show. A breaking release of one is a breaking release of ours.
-const STABLE: [&str; 9] = [
+const STABLE: [&str; 10] = [
     "alloc",
     "botmesh_spi",
     "bytes",
@@ -20,6 +20,7 @@ const STABLE: [&str; 9] = [
     "serde_core",
     "serde_json",
     "std",
+    "str", // not a crate, but a method of it is listed like a path
 ];
 
 pub(crate) fn check() -> anyhow::Result<()> {

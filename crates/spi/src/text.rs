@@ -7,7 +7,7 @@ use crate::is_default;
 /// Text to send: the characters that the reader sees, and styles laid over them.
 ///
 /// Nothing in [`plain`](Self::plain) is markup. A transport whose platform reads markup escapes it.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Default, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Text {
     /// The characters.
@@ -57,6 +57,13 @@ pub enum Style {
     Quote,
     /// A link to this URL.
     Link(String),
+}
+
+/// Texts are equal if they read the same, whatever they were made from.
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.plain, &self.spans) == (&other.plain, &other.spans)
+    }
 }
 
 impl From<String> for Text {

@@ -69,9 +69,14 @@ pub(super) fn file_notes(chat: &Id, said: &Said) -> Vec<Key> {
     }
 }
 
-/// Where a transport may have kept something about a message that the bot sent.
-pub(super) fn sent_note(chat: &Id, message: &Id) -> Key {
-    Key::named(chat, Kind::Note, Note::name_of_sent(message))
+/// Where the transport and the engine may have kept something about a message that the bot sent.
+pub(super) fn sent_notes(chat: &Id, message: &Id) -> [Key; 2] {
+    [Key::named(chat, Kind::Note, Note::name_of_sent(message)), fallback_note(chat, message)]
+}
+
+/// Where a sent message's fallback waits for news that the reply window had closed.
+pub(super) fn fallback_note(chat: &Id, message: &Id) -> Key {
+    Key::named(chat, Kind::Note, format!("botmesh.fallback:{message}"))
 }
 
 fn logged(err: StoreError) -> HostError {

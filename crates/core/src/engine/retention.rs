@@ -10,7 +10,7 @@ use botmesh_spi::{
 
 use super::{
     Engine, Records, dead_letters,
-    host::{file_notes, sent_note},
+    host::{file_notes, sent_notes},
     read,
 };
 use crate::{ChatKey, DeadLetterId, Error, Job, Outcome};
@@ -98,7 +98,8 @@ async fn trim(
             }
             if let Some(Said::Bot(sent)) = said {
                 batch.delete(Key::named(chat, Kind::Receipt, &sent.id));
-                owners.iter().for_each(|owner| _ = batch.delete(sent_note(owner, &sent.id)));
+                let notes = owners.iter().flat_map(|owner| sent_notes(owner, &sent.id));
+                notes.for_each(|key| _ = batch.delete(key));
             }
             batch.delete(key);
         }

@@ -219,3 +219,59 @@ async fn so_does_one_that_overtakes_the_answer_to_its_send() {
     test.advance("1m").await;
     assert_eq!(contents(&test), ["closed".into(), template().into()]);
 }
+
+async fn reply_with_fallback(ctx: Ctx) -> Outcome<Delivery> {
+    Ok(ctx.reply(Draft::new("closed").or_template(template())).await?)
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_fallback_does_not_talk_over_a_person_who_has_since_taken_the_chat() {
+    let (test, peer) = start(eager().on_message(reply_with_fallback)).await;
+    test.advance("1s").await;
+    let chat = peer.chat();
+    test.bot().send(&chat, Draft::new("notice").or_template(template())).await.unwrap();
+    test.advance("1s").await;
+    test.bot().handoff(&chat, "asked").await.unwrap();
+    fail_late(&peer, "out-1", CLOSED).await;
+    test.advance("1s").await;
+    assert_eq!(contents(&test), ["closed".into(), "notice".into()]);
+    // A handoff cancels only what turns sent.
+    fail_late(&peer, "out-2", CLOSED).await;
+    test.advance("1s").await;
+    assert_eq!(contents(&test)[2..], [template().into()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_fallback_is_erased_with_the_member_whom_it_answered() {
+    let (test, _) = start(eager().when("help", reply_with_fallback)).await;
+    let (member, mut message) = (test.member("g", "b"), Message::new("1", "help"));
+    message.mentions_bot = true;
+    member.send(message).await;
+    test.advance("1s").await;
+    test.bot().erase(&member.user()).await.unwrap();
+    fail_late(&member.other("c"), "out-1", CLOSED).await;
+    test.advance("1s").await;
+    assert_eq!(contents(&test), ["closed".into()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_fallback_goes_though_its_chat_has_been_merged_into_an_older_one() {
+    for latency in ["0s", "1s"] {
+        let (test, older) = start(eager()).await;
+        test.advance("1s").await;
+        let younger = test.user("b");
+        younger.say("hi").await;
+        test.transport().set_latency(time(latency));
+        let (chat, draft) = (younger.chat(), Draft::new("closed").or_template(template()));
+        let (sent, ()) = tokio::join!(test.bot().send(&chat, draft), async {
+            sleep("500ms").await;
+            let mut link = older.event(EventKind::OptIn);
+            link.chat.aliases.push("b".into());
+            test.transport().admit(vec![link]).await.unwrap();
+            fail_late(&younger, "out-1", CLOSED).await;
+        });
+        sent.unwrap();
+        test.advance("1m").await;
+        assert_eq!(contents(&test), ["closed".into(), template().into()], "{latency}");
+    }
+}

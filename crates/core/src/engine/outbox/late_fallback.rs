@@ -10,24 +10,11 @@ use botmesh_spi::{
 };
 
 use super::courier::Parcel;
-use crate::engine::{Engine, chat::Locked, read};
+use crate::engine::{chat::Locked, host::fallback_note, read};
 
-fn key(chat: &Id, message: &Id) -> Key {
-    Key::named(chat, Kind::Note, format!("botmesh.fallback:{message}"))
-}
-
-/// The fallback that this news of a message calls for, with the version of its record.
-async fn called_for(
-    engine: &Engine,
-    key: Key,
-    progress: &Progress,
-) -> Result<Option<(Queued, u64)>, StoreError> {
+fn calls_for_fallback(progress: &Progress) -> bool {
     let closed = ErrorClass::Permanent(Refusal::WindowClosed);
-    if !matches!(progress, Progress::Failed(error) if error.class() == closed) {
-        return Ok(None);
-    }
-    let kept = read::value::<Queued>(engine.store(), key).await?;
-    Ok(kept.filter(|(it, _)| engine.now() < it.queued + engine.settings().send_deadline))
+    matches!(progress, Progress::Failed(error) if error.class() == closed)
 }
 
 impl Locked<'_> {
@@ -42,7 +29,7 @@ impl Locked<'_> {
         let (outbound, expiry) =
             (outbound.into(), part.queued + self.engine.settings().send_deadline);
         let fallback = Queued { outbound, fallback: None, quote: None, asks: None, ..part.clone() };
-        let record = Record::new(key(self.owner(), message), Body::new(fallback));
+        let record = Record::new(fallback_note(self.owner(), message), Body::new(fallback));
         self.batch.put(record.version(1).due(Some(expiry)));
     }
 
@@ -52,16 +39,32 @@ impl Locked<'_> {
         message: &Id,
         progress: &Progress,
     ) -> Result<(), StoreError> {
-        let key = key(self.owner(), message);
-        if let Some(kept) = called_for(self.engine, key.clone(), progress).await? {
-            self.queue_kept(key, kept);
+        if !calls_for_fallback(progress) {
+            return Ok(());
+        }
+        // It is kept by the chat that sent the message, which may since have been merged into this one.
+        let merged = self.head().merged.iter().map(|id| self.chat.owner_of(id));
+        for owner in Vec::from_iter(merged.chain([self.owner().clone()])) {
+            let key = fallback_note(&owner, message);
+            match read::value(self.engine.store(), key.clone()).await? {
+                Some(kept) => self.queue_kept(key, kept),
+                None => _ = self.batch.expect(key, None),
+            }
         }
         Ok(())
     }
 
-    fn queue_kept(&mut self, key: Key, (fallback, version): (Queued, u64)) {
+    fn queue_kept(&mut self, key: Key, (mut fallback, version): (Queued, u64)) {
+        let is_overdue = self.now >= fallback.queued + self.engine.settings().send_deadline;
+        // Had it been queued all along, the handoff would have cancelled it.
+        let is_silenced = fallback.turn.is_some()
+            && self.head().handoff.as_ref().is_some_and(|it| it.since > fallback.queued);
+        // Turns' numbers are each chat's own.
+        fallback.turn.take_if(|_| key.owner != *self.owner());
         self.batch.expect(key.clone(), Some(version)).delete(key);
-        self.push_queued(fallback);
+        if !is_overdue && !is_silenced {
+            self.push_queued(fallback);
+        }
     }
 }
 
@@ -69,13 +72,17 @@ impl Parcel<'_> {
     /// Queues the fallback of a part that has just been filed, if its failure came first.
     pub(super) async fn fall_back_if_overtaken(&self, message: &Id) {
         let (engine, chat) = (self.engine, self.chat);
-        let key = key(&chat.key.0, message);
+        let (store, key) = (engine.store(), fallback_note(&chat.key.0, message));
         let find = || async {
-            let receipt = Key::named(&chat.key.0, Kind::Receipt, message);
-            match read::value::<Progress>(engine.store(), receipt).await? {
-                Some((progress, _)) => called_for(engine, key.clone(), &progress).await,
-                None => Ok(None),
+            // If the chat has been merged into another, that is where receipts now go.
+            for owner in [chat.key.0.clone(), read::head(store, &chat.key).await?.0.0] {
+                let receipt = Key::named(&owner, Kind::Receipt, message);
+                let progress = read::value(store, receipt).await?;
+                if progress.is_some_and(|(progress, _)| calls_for_fallback(&progress)) {
+                    return read::value::<Queued>(store, key.clone()).await;
+                }
             }
+            Ok(None)
         };
         if let Some(kept) = chat.patiently(engine, find).await {
             let _unless_queued =

@@ -14,7 +14,7 @@ use crate::{
     engine::{
         Records,
         chat::listing,
-        host::{file_notes, sent_note},
+        host::{file_notes, sent_notes},
         read::{self, Pages},
     },
 };
@@ -168,7 +168,9 @@ impl Subject {
                 };
                 refs.insert(id.clone());
                 files.extend(file_notes(&key.owner, &said));
-                files.extend(matches!(said, Said::Bot(_)).then(|| sent_note(&key.owner, id)));
+                if let Said::Bot(_) = said {
+                    files.extend(sent_notes(&key.owner, id));
+                }
                 true
             }
             Kind::Note => files.contains(key),

@@ -113,6 +113,16 @@ impl AccessLists {
         is_allowed(&self.lists.read(), chat, user)
     }
 
+    /// Whether the block list has the chat or the user.
+    pub(super) fn blocks(
+        &self,
+        chat: impl Iterator<Item = Id>,
+        user: impl Iterator<Item = Id>,
+    ) -> bool {
+        let [blocked_chats, blocked_users, ..] = &*self.lists.read();
+        any_in(blocked_chats, chat) || any_in(blocked_users, user)
+    }
+
     /// Whether the block list has the chat, and not the user.
     pub(super) fn blocks_only_the_chat(
         &self,

@@ -218,3 +218,27 @@ async fn a_user_who_moves_to_a_recycled_number_is_not_merged_with_its_earlier_ow
     assert_eq!(rows(&rig, USER).await, ["first owner"]);
     assert_eq!(rows(&rig, old).await, ["mover", "moved"]);
 }
+
+#[tokio::test]
+async fn an_earlier_owner_who_is_blocked_gives_up_the_number_too() {
+    let (rig, first) = (Rig::start().await, UserKey::new("whatsapp", NUMBER_ID, USER));
+    write(&rig, "first owner", PHONE, USER).await;
+    rig.bot.block(first.clone()).await.unwrap();
+    write(&rig, "second owner", PHONE, "US.2").await;
+    write(&rig, "still blocked", USER, USER).await;
+    rig.bot.unblock(first).await.unwrap();
+    assert_eq!(rows(&rig, "US.2").await, ["second owner"]);
+    assert_eq!(rows(&rig, USER).await, ["first owner"]);
+    assert_eq!(rig.sent(USER, "for the first").await["recipient"], USER);
+}
+
+#[tokio::test]
+async fn a_change_of_user_id_and_a_message_under_the_new_one_can_share_a_post() {
+    let rig = Rig::start().await;
+    write(&rig, "before", PHONE, USER).await;
+    let words = format!("User A changed from {USER} to US.2");
+    let change = json!({ "type": "user_changed_user_id", "user_id": "US.2", "body": words });
+    let after = |id| with(text(id, PHONE, id), json!({ "from_user_id": "US.2" }));
+    rig.post(&body([system(PHONE, change), after("one"), after("two")])).await;
+    assert_eq!(rows(&rig, PHONE).await, ["before", "one", "two"]);
+}

@@ -1,8 +1,11 @@
 //! Asks the access lists about a chat and a user, under all their ids.
 
-use botmesh_spi::{ChatKind, Event, Id, Origin, store::StoreError};
+use botmesh_spi::{
+    ChatKind, Event, Id, Origin,
+    store::{Key, Kind, StoreError},
+};
 
-use super::Known;
+use super::{Known, is_move};
 use crate::{
     ChatKey,
     engine::{Account, Engine, chat::Locked, read},
@@ -46,6 +49,27 @@ impl Locked<'_> {
 }
 
 impl Engine {
+    /// Whether an event is in a group that is not stored, and is blocked by its thread's parent or by its
+    /// sender. Those blocks hold without a link. A move is told only once, so it is always linked.
+    pub(super) async fn is_blocked_without_link(
+        &self,
+        account: &Account,
+        event: &Event,
+    ) -> Result<bool, StoreError> {
+        let parent = account.channel.transport.parent_chat(&event.chat.id);
+        let user = event.sender.iter().filter(|_| event.origin == Origin::User);
+        let is_blocked = self.bot.0.access.blocks(
+            parent.into_iter().map(|id| account.owner(id)),
+            user.map(|user| account.owner(&user.id)),
+        );
+        if !is_blocked || event.chat.kind == ChatKind::Direct || is_move(event) {
+            return Ok(false);
+        }
+        let ids = event.chat.aliases.iter().chain([&event.chat.id]);
+        let heads = Vec::from_iter(ids.map(|id| Key::single(&account.owner(id), Kind::Chat)));
+        Ok(self.store().get(&heads).await?.iter().all(Option::is_none))
+    }
+
     /// Whether the allow list is on, and has none of the ids that this event's chat and sender would have.
     /// Linking those would store them. The ids of someone on the block list are linked, as the block has
     /// to hold under each of them.

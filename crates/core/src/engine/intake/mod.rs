@@ -14,7 +14,7 @@ pub(super) mod seen;
 use std::sync::Arc;
 
 use botmesh_spi::{
-    Event, EventKind, HostError, Id, Origin,
+    Event, EventKind, GroupChange, HostError, Id, Origin,
     store::{Kind, StoreError},
 };
 pub(super) use echo::EchoFilter;
@@ -34,6 +34,10 @@ enum Tried {
     Dropped(Dropped),
     /// Something changed, and it has to start over.
     Again,
+}
+
+fn is_move(event: &Event) -> bool {
+    matches!(event.kind, EventKind::Group(GroupChange::Moved))
 }
 
 impl Engine {
@@ -129,6 +133,11 @@ impl Engine {
         let user = known.as_ref().filter(|_| event.origin == Origin::User);
         if !locked.admits_in(event.chat.kind, user) {
             locked.people.remove(event.sender.as_ref().map_or("", |sender| &sender.id));
+            // Its old address may now be someone else's, and the application can still send to it.
+            if is_move(event) && locked.exists() && locked.address() != event.chat.id {
+                locked.readdress(&event.chat.id, locked.now);
+                return Box::pin(locked.commit()).await.map(|_| Tried::Again);
+            }
             return Ok(Tried::Dropped(Dropped::Blocked));
         }
         if matches!(event.kind, EventKind::Call(_)) && locked.is_handed_off() {
@@ -161,7 +170,9 @@ impl Engine {
         account: &Arc<Account>,
         event: &Event,
     ) -> Result<Tried, StoreError> {
-        if self.is_from_a_stranger(account, event).await? {
+        if self.is_blocked_without_link(account, event).await?
+            || self.is_from_a_stranger(account, event).await?
+        {
             return Ok(Tried::Dropped(Dropped::Blocked));
         }
         let is_receipt = matches!(event.kind, EventKind::Receipt(_));

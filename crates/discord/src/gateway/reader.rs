@@ -48,6 +48,8 @@ pub(super) struct Reader<'a> {
     /// How many connections in a row have not got a session going.
     false_starts: u32,
     is_announced: bool,
+    /// Whether the session began here, and not in another process.
+    has_heard_all: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -73,6 +75,7 @@ impl<'a> Reader<'a> {
             permit: None,
             false_starts: 0,
             is_announced: false,
+            has_heard_all: false,
         }
     }
 
@@ -213,7 +216,8 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        self.gateway.threads.learn(name, data);
+        self.has_heard_all |= name == "READY";
+        self.gateway.threads.learn(name, data, self.has_heard_all);
         if let (Some(place), Some(sequence)) = (&mut self.place, frame.s) {
             place.sequence = sequence;
         }

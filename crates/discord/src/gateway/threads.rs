@@ -15,16 +15,28 @@ use crate::{address, api::Request};
 const THREAD_TYPES: [u64; 3] = [10, 11, 12];
 /// Past this many channels they are forgotten, and asked for as they are needed.
 const MOST_KNOWN: usize = 1_000_000;
-/// The shard's other events wait meanwhile.
+/// How long the shard's other events wait to hear of a thread's channel.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// The same for what may be no thread at all.
+const SHORT_PATIENCE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
-/// Each server channel that is known, with its parent if it is a thread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    Channel,
+    ThreadIn(u64),
+    /// A thread whose channel has yet to be asked for.
+    Thread,
+}
+
+/// What is known of each server channel.
 #[derive(Default)]
-pub(super) struct Threads(Mutex<HashMap<u64, Option<u64>>>);
+pub(super) struct Threads(Mutex<HashMap<u64, Place>>);
 
 impl Threads {
-    pub(super) fn learn(&self, dispatch: &str, data: &Value) {
+    /// `has_heard_all` is whether the session has been read from its start. Discord keeps it told of every
+    /// active thread.
+    pub(super) fn learn(&self, dispatch: &str, data: &Value, has_heard_all: bool) {
         let list = |key| data[key].as_array().into_iter().flatten();
         match dispatch {
             "GUILD_CREATE" | "THREAD_LIST_SYNC" => {
@@ -32,8 +44,14 @@ impl Threads {
             }
             _ if data["guild_id"].is_null() => {}
             "CHANNEL_CREATE" | "THREAD_CREATE" | "THREAD_UPDATE" => self.learn_channel(data),
-            "INTERACTION_CREATE" => self.learn_channel(&data["channel"]),
-            "MESSAGE_CREATE" => self.note(&data["channel_id"], &data["channel_type"], &Value::Null),
+            "MESSAGE_CREATE" | "INTERACTION_CREATE" => {
+                self.learn_channel(&data["channel"]);
+                self.note(&data["channel_id"], &data["channel_type"], &Value::Null);
+                let id = number(&data["channel_id"]);
+                if let Some(id) = id.filter(|id| has_heard_all && self.get(*id).is_none()) {
+                    self.insert(id, Place::Channel);
+                }
+            }
             _ => {}
         }
     }
@@ -43,29 +61,32 @@ impl Threads {
     }
 
     fn note(&self, id: &Value, kind: &Value, parent: &Value) {
-        let number = |id: &Value| id.as_str()?.parse().ok();
         let (Some(id), Some(kind)) = (number(id), kind.as_u64()) else { return };
         match (THREAD_TYPES.contains(&kind), number(parent)) {
             // The parent of any other channel is its category.
-            (false, _) => self.insert(id, None),
-            (true, Some(parent)) => self.insert(id, Some(parent)),
+            (false, _) => self.insert(id, Place::Channel),
+            (true, Some(parent)) => self.insert(id, Place::ThreadIn(parent)),
+            (true, None) if matches!(self.get(id), Some(Place::ThreadIn(_))) => {}
             // If it was taken for a channel for want of an answer, it is asked for again.
-            (true, None) if self.get(id) == Some(None) => _ = self.0.lock().remove(&id),
-            (true, None) => {}
+            (true, None) => self.insert(id, Place::Thread),
         }
     }
 
-    fn insert(&self, id: u64, parent: Option<u64>) {
+    fn insert(&self, id: u64, place: Place) {
         let mut known = self.0.lock();
         if known.len() >= MOST_KNOWN {
             known.clear();
         }
-        known.insert(id, parent);
+        known.insert(id, place);
     }
 
-    fn get(&self, id: u64) -> Option<Option<u64>> {
+    fn get(&self, id: u64) -> Option<Place> {
         self.0.lock().get(&id).copied()
     }
+}
+
+fn number(id: &Value) -> Option<u64> {
+    id.as_str()?.parse().ok()
 }
 
 impl Gateway<'_> {
@@ -74,17 +95,19 @@ impl Gateway<'_> {
         let (ChatKind::Group, Ok(id)) = (event.chat.kind, event.chat.id.parse()) else { return };
         // Typing matters only after a message, and is worth neither a call nor a write.
         let is_typing = event.kind == EventKind::Typing;
-        if !is_typing && self.threads.get(id).is_none() {
-            self.ask_about(id).await;
+        match self.threads.get(id) {
+            None if !is_typing => self.ask_about(id, SHORT_PATIENCE).await,
+            Some(Place::Thread) if !is_typing => self.ask_about(id, PATIENCE).await,
+            _ => {}
         }
-        if let Some(parent) = self.threads.get(id).flatten() {
+        if let Some(Place::ThreadIn(parent)) = self.threads.get(id) {
             let full = address::thread(parent, &event.chat.id);
             let own = std::mem::replace(&mut event.chat.id, full);
             event.chat.aliases.extend((!is_typing).then_some(own));
         }
     }
 
-    async fn ask_about(&self, id: u64) {
+    async fn ask_about(&self, id: u64, patience: Duration) {
         let (request, mut backoff) =
             (Request::get(&["channels", &id.to_string()]), Backoff::default());
         let answer = async {
@@ -98,9 +121,9 @@ impl Gateway<'_> {
                 }
             }
         };
-        let answer = timeout(PATIENCE, answer).await;
-        // Whatever came of it, the next event does not wait again.
-        self.threads.insert(id, None);
+        let answer = timeout(patience, answer).await;
+        // Whatever came of it, it is not asked for again until a frame says that it is a thread.
+        self.threads.insert(id, Place::Channel);
         match answer {
             Ok(channel) => self.threads.learn_channel(&channel),
             Err(_) => {

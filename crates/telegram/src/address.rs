@@ -36,6 +36,11 @@ impl Address {
         if direct { ChatKind::Direct } else { ChatKind::Group }
     }
 
+    /// The user whom a private chat is with.
+    pub(crate) fn user(&self) -> Option<Id> {
+        (self.chat.0 > 0).then(|| Id::of(self.chat.0))
+    }
+
     /// The ref of a message here.
     ///
     /// An upgraded group stays one chat to the engine while Telegram numbers its messages from 1

@@ -59,7 +59,7 @@ impl Session {
                 Ok(Decoded::Events(first)) if events.is_empty() => events = first,
                 Ok(Decoded::Events(more)) => events.extend(more),
                 Ok(Decoded::Vote(vote)) => {
-                    let poll = SentPoll::load(host, &self.account, &vote.poll).await?;
+                    let poll = SentPoll::load(host, &self.account, &vote).await?;
                     events.extend(poll.map(|poll| poll.event(self.account.clone(), *vote)));
                 }
                 Ok(Decoded::Ignored(kind)) => tracing::debug!(kind, "ignoring a Telegram update"),

@@ -82,7 +82,7 @@ pub(crate) async fn send(
         File::largest(posted.photo).or(posted.document.map(|file| *file)).map(|file| file.file_id);
     sent.moved_to = moved_to;
     if let Some(poll) = posted.poll {
-        SentPoll::new(&address, sent.id.clone()).save(host, account, &poll.id).await;
+        SentPoll::save(host, account, &poll.id, &address, sent.id.clone()).await;
     }
     Ok(sent)
 }

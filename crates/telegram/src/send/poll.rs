@@ -1,4 +1,6 @@
 //! Where the bot's polls are, kept in its store because a vote names no chat.
+//!
+//! A direct chat's is a note of the chat that is named after its user, so that erasing them deletes it.
 
 use std::time::Duration;
 
@@ -20,16 +22,22 @@ pub(crate) struct SentPoll {
 }
 
 impl SentPoll {
-    pub(super) fn new(address: &Address, message: Id) -> Self {
-        Self { chat: Id::of(address), kind: address.kind(), message }
-    }
-
     /// The poll is already in the chat, so a failure here must not fail its send.
-    pub(super) async fn save(&self, host: &dyn Host, account: &str, poll: &str) {
-        let (name, json) = (note_name(poll), serde_json::to_vec(self).expect("plain strings"));
-        if let Err(err) =
-            host.save(Note::of_account(account, &name), json.into(), Some(LIFETIME)).await
-        {
+    pub(super) async fn save(
+        host: &dyn Host,
+        account: &str,
+        poll: &str,
+        address: &Address,
+        message: Id,
+    ) {
+        let sent = Self { chat: Id::of(address), kind: address.kind(), message };
+        let (name, json) = (note_name(poll), serde_json::to_vec(&sent).expect("plain strings"));
+        let user = address.user();
+        let note = match &user {
+            Some(user) => Note::of_chat(account, user, &name),
+            None => Note::of_account(account, &name),
+        };
+        if let Err(err) = host.save(note, json.into(), Some(LIFETIME)).await {
             let detail = format!("votes in a Telegram poll will be missed: {err}");
             host.report(TransportError::new(ErrorClass::Retry, detail));
         }
@@ -38,9 +46,13 @@ impl SentPoll {
     pub(crate) async fn load(
         host: &dyn Host,
         account: &str,
-        poll: &str,
+        vote: &Vote,
     ) -> Result<Option<Self>, HostError> {
-        let json = host.load(Note::of_account(account, &note_name(poll))).await?;
+        let name = note_name(&vote.poll);
+        let mut json = host.load(Note::of_account(account, &name)).await?;
+        if let (None, Some(voter)) = (&json, &vote.voter) {
+            json = host.load(Note::of_chat(account, &voter.id, &name)).await?;
+        }
         Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
     }
 

@@ -46,7 +46,12 @@ pub(crate) struct Record {
     pub(crate) connections: Vec<Connection>,
     /// How many more calls to the store will fail.
     pub(crate) outages: usize,
-    notes: HashMap<String, Bytes>,
+    /// By chat, if they have one, and name.
+    pub(crate) notes: HashMap<(Option<String>, String), Bytes>,
+}
+
+fn place(note: Note<'_>) -> (Option<String>, String) {
+    (note.chat.map(Into::into), note.name.into())
 }
 
 impl Record {
@@ -93,7 +98,7 @@ impl Host for Recorder {
     }
 
     fn load<'a>(&'a self, note: Note<'a>) -> BoxFuture<'a, Result<Option<Bytes>, HostError>> {
-        self.store(|record| record.notes.get(note.name).cloned())
+        self.store(|record| record.notes.get(&place(note)).cloned())
     }
 
     fn save<'a>(
@@ -102,7 +107,7 @@ impl Host for Recorder {
         value: Bytes,
         _: Option<Duration>,
     ) -> BoxFuture<'a, Result<(), HostError>> {
-        self.store(|record| drop(record.notes.insert(note.name.into(), value)))
+        self.store(|record| drop(record.notes.insert(place(note), value)))
     }
 
     fn load_or_save<'a>(

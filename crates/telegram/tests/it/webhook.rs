@@ -90,6 +90,19 @@ async fn a_vote_finds_its_polls_chat_even_after_a_restart() {
 }
 
 #[tokio::test]
+async fn what_finds_a_poll_in_a_direct_chat_is_kept_where_erasing_its_user_deletes_it() {
+    let rig = Rig::webhook().await;
+    rig.send("7", Poll::new("Tea?", ["Yes", "No"])).await.unwrap();
+    let poll = format!("poll-{}", rig.fake.next_sent().await.message_id.unwrap());
+    let vote = json!({ "poll_id": poll, "user": { "id": 7 }, "option_ids": [1] });
+    assert_eq!(rig.post(Update::new("poll_answer", vote)).await, 200);
+
+    let record = rig.record.borrow();
+    assert_eq!(Vec::from_iter(record.events.iter().map(|it| it.chat.id.as_str())), ["7"]);
+    assert_eq!(Vec::from_iter(record.notes.keys().map(|(chat, _)| chat.as_deref())), [Some("7")]);
+}
+
+#[tokio::test]
 async fn a_webhook_is_registered_only_if_it_has_a_public_url() {
     assert_eq!(Rig::webhook().await.fake.webhook(), None);
 

@@ -404,3 +404,28 @@ async fn a_quiet_spell_and_a_handoffs_end_are_told_once_in_the_cluster() {
     sleep("5m").await;
     assert_eq!((cluster.texts(), log.lines().len()), (vec!["Still there?".to_owned()], 1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_closed_window_that_two_replicas_hear_of_sends_one_fallback() {
+    for (latency, notices_are_lost) in [("0s", false), ("0s", true), ("1s", false), ("1s", true)] {
+        let platform = MockTransport::new().with(|it| it.template = true);
+        let cluster = Cluster::start_on(platform, 2, |bot, _| bot).await;
+        cluster.lose_notices(notices_are_lost);
+        let (first, peers) = (&cluster.replicas[0], [0, 1].map(|index| cluster.via(index)));
+        first.transport().set_latency(time(latency));
+        let template = botmesh_core::Template::new("update", "en");
+        let (chat, draft) = (peers[0].chat(), Draft::new("closed").or_template(template.clone()));
+        let closed = failure(ErrorClass::Permanent(Refusal::WindowClosed)).unwrap_err();
+        let receipt = botmesh_core::Receipt::new("out-1", botmesh_core::Progress::Failed(closed));
+        let (sent, _) = tokio::join!(first.bot().send(&chat, draft), async {
+            sleep("500ms").await;
+            let report = |index: usize| peers[index].signal(EventKind::Receipt(receipt.clone()));
+            tokio::join!(report(1), report(0))
+        });
+        sent.unwrap();
+        sleep("1m").await;
+        let contents =
+            Vec::from_iter(first.transport().delivered().into_iter().map(|it| it.content));
+        assert_eq!(contents, ["closed".into(), template.into()]);
+    }
+}

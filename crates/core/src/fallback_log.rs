@@ -13,9 +13,11 @@ use tracing::{
     subscriber::NoSubscriber,
 };
 
-/// Does nothing if the program has a subscriber.
+/// Does nothing if the program has a subscriber, or a logger, to which `tracing` forwards only while
+/// there is no subscriber.
 pub(crate) fn install() {
-    if tracing::dispatcher::get_default(|current| current.is::<NoSubscriber>()) {
+    let has_logger = log::max_level() != log::LevelFilter::Off;
+    if !has_logger && tracing::dispatcher::get_default(|current| current.is::<NoSubscriber>()) {
         let _ = tracing::subscriber::set_global_default(Stderr);
     }
 }
@@ -55,4 +57,29 @@ impl Subscriber for Stderr {
     fn enter(&self, _: &Id) {}
 
     fn exit(&self, _: &Id) {}
+}
+
+/// It is here for a process of its own, as loggers and subscribers are global.
+#[test]
+fn a_programs_logger_goes_on_getting_events() {
+    struct Lines(parking_lot::Mutex<Vec<String>>);
+
+    impl log::Log for Lines {
+        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record<'_>) {
+            self.0.lock().push(record.args().to_string());
+        }
+
+        fn flush(&self) {}
+    }
+
+    static LINES: Lines = Lines(parking_lot::Mutex::new(Vec::new()));
+    log::set_logger(&LINES).unwrap();
+    log::set_max_level(log::LevelFilter::Info);
+    install();
+    tracing::info!("heard");
+    assert_eq!(*LINES.0.lock(), ["heard"]);
 }

@@ -21,7 +21,8 @@ impl Bot {
     /// Starts the bot, and stops it again on Ctrl-C or SIGTERM. A second signal cuts the stop
     /// short. It also returns if something else stops the bot.
     ///
-    /// If the program has no `tracing` subscriber by now, this installs one that prints botmesh's
+    /// If the program has no `tracing` subscriber or `log` logger by now, this installs a subscriber that
+    /// prints botmesh's
     /// warnings and errors to stderr.
     pub async fn run(&self) -> Result<(), Error> {
         crate::fallback_log::install();

@@ -227,6 +227,13 @@ impl Engine {
         self.bot.0.clock.now()
     }
 
+    /// The machine may have been suspended. Replicas keep their coordinator's time instead.
+    fn catch_up_with_time(&self) {
+        if self.cluster.is_none() {
+            self.bot.0.clock.follow_jumps();
+        }
+    }
+
     fn sleep_until(&self, at: Timestamp) -> tokio::time::Sleep {
         self.bot.0.clock.sleep_until(at)
     }

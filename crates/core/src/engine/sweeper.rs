@@ -58,10 +58,7 @@ where
         });
         let calm_at = Instant::now() + LULL;
         loop {
-            // Replicas keep their coordinator's time.
-            if engine.cluster.is_none() {
-                shared.clock.follow_jumps();
-            }
+            engine.catch_up_with_time();
             report(chore().await, &mut was_failing);
             let is_calm = engine.cluster.is_none() && !was_failing && Instant::now() >= calm_at;
             let soon = DueQuery::new(kind, engine.now() + LULL + LOOK_AHEAD, 1);

@@ -55,6 +55,7 @@ impl Engine {
         if has_messages && self.is_backlog_full() {
             return Err(HostError::Backlog);
         }
+        self.catch_up_with_time();
         let mut echoed = Vec::new();
         events.retain(|event| self.screen(channel, event, &mut echoed));
         let stored = match events.as_slice() {

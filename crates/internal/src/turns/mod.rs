@@ -5,14 +5,13 @@
 //! works on a [`Claim`] the messages stay unread, and it asks for a [`Verdict`] whenever something
 //! has come in. It ends the attempt with [`take`](Inbox::take) or [`give_way`](Inbox::give_way).
 
-use std::{
-    collections::{BTreeSet, VecDeque},
-    ops::Range,
-    time::Duration,
-};
+mod queue;
+
+use std::{collections::BTreeSet, ops::Range, time::Duration};
 
 use botmesh_spi::{Id, Timestamp};
 use foldhash::{HashMap, HashSet};
+use queue::{Queue, Typing};
 
 /// How messages are gathered into turns.
 #[derive(Clone, Copy, Debug)]
@@ -302,109 +301,5 @@ impl<T: Clone> Inbox<T> {
             }
         }
         result
-    }
-}
-
-/// One sender's unread messages. It exists only while there are some.
-#[derive(Debug)]
-struct Queue<T> {
-    messages: VecDeque<Unread<T>>,
-    /// The last signal.
-    typing: Option<Typing>,
-    progress: Progress,
-    /// Whether an interrupt has been among the messages; it spares most queues the search.
-    interrupted: bool,
-    /// When the next turn is due, and its oldest message, which breaks ties.
-    place: Option<(Timestamp, u64)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Typing {
-    Active(Timestamp),
-    /// With the newest message at the time. A later one, or an edit, outdates the signal.
-    Stopped(Timestamp, u64),
-}
-
-/// What earlier attempts left behind.
-#[derive(Clone, Copy, Debug, Default)]
-struct Progress {
-    give_ways: u32,
-    gave_way_at: Option<Timestamp>,
-    separated_through: Option<u64>,
-    held_until: Option<Timestamp>,
-}
-
-/// The messages at the front of a queue that would make a turn now.
-struct Run {
-    count: usize,
-    /// When its sender will have been quiet for long enough.
-    quiet_at: Timestamp,
-    /// Since when no message can join it.
-    closed_at: Option<Timestamp>,
-}
-
-impl<T> Queue<T> {
-    fn new() -> Self {
-        let (messages, progress) = Default::default();
-        Self { messages, typing: None, progress, interrupted: false, place: None }
-    }
-
-    fn index_of(&self, seq: u64) -> Result<usize, usize> {
-        self.messages.binary_search_by_key(&seq, |unread| unread.seq)
-    }
-
-    fn remove(&mut self, seq: u64) -> Option<Unread<T>> {
-        self.messages.remove(self.index_of(seq).ok()?)
-    }
-
-    fn is_separated(&self) -> bool {
-        Some(self.messages[0].seq) <= self.progress.separated_through
-    }
-
-    /// How many messages an interrupt cancels, if any.
-    fn cancelled(&self) -> Option<usize> {
-        if !self.interrupted {
-            return None;
-        }
-        self.messages.iter().position(|unread| unread.role == Role::Interrupt).filter(|at| *at > 0)
-    }
-
-    /// The place of the command that passes held messages, if there is one.
-    fn overtaking(&self) -> Option<usize> {
-        self.progress.held_until?;
-        self.messages.iter().position(|it| matches!(it.role, Role::Command | Role::Interrupt))
-    }
-
-    fn run(&self, window: &Window) -> Run {
-        let oldest = &self.messages[0];
-        if oldest.role != Role::Fragment || window.quiet.is_zero() || self.is_separated() {
-            return Run { count: 1, quiet_at: oldest.arrived, closed_at: Some(oldest.arrived) };
-        }
-        let fragments = self.messages.iter().take_while(|unread| unread.role == Role::Fragment);
-        let (count, touched) = fragments
-            .take(window.max_messages)
-            .fold((0, oldest.touched), |(count, at), unread| (count + 1, at.max(unread.touched)));
-        let quiet_at = match self.typing {
-            Some(Typing::Active(at)) => at.max(touched) + window.quiet,
-            Some(Typing::Stopped(at, newest))
-                if at >= touched && self.messages[count - 1].seq <= newest =>
-            {
-                at.min(touched + window.quiet)
-            }
-            _ => touched + window.quiet,
-        };
-        let closer = if count == window.max_messages { count - 1 } else { count };
-        Run { count, quiet_at, closed_at: self.messages.get(closer).map(|unread| unread.arrived) }
-    }
-
-    fn due(&self, window: &Window) -> Timestamp {
-        if let Some(index) = self.overtaking() {
-            return self.messages[index].arrived;
-        }
-        let run = self.run(window);
-        let waiting_since = self.progress.gave_way_at.unwrap_or(self.messages[0].arrived);
-        let due = run.quiet_at.min(waiting_since + window.max_wait);
-        let due = run.closed_at.map_or(due, |closed_at| due.min(closed_at));
-        self.progress.held_until.map_or(due, |until| due.max(until))
     }
 }

@@ -1,10 +1,9 @@
 //! Makes a transcript of a chat that a store holds.
 
-use std::collections::HashSet;
-
 use botmesh_core::{Bot, ChatKey, Error};
 use botmesh_spi::{
-    Author, Chat, ChatKind, Entry, Event, EventKind, Id, Inbound, Message, Origin, Said, Status,
+    Author, Chat, ChatKind, Entry, Event, EventKind, Id, Inbound, Message, Origin, Said, Sender,
+    Status,
 };
 
 use super::Transcript;
@@ -29,12 +28,18 @@ impl Transcript {
         }
         entries.sort_by_key(|entry| (entry.at, entry.seq));
 
-        let (chat, start) = (place(chat, &entries), entries.first().map(|it| it.at));
+        let chat = match bot.chat(chat).await?.and_then(|summary| summary.user) {
+            Some(user) => Chat::new(user.id(), ChatKind::Direct),
+            None => Chat::new(chat.id(), ChatKind::Group),
+        };
+        let start = entries.first().map(|it| it.at);
         let moments = entries.iter().filter_map(|entry| {
             Some(Moment { at: entry.at.since(start?), what: happening(&chat, entry)? })
         });
-        let handles = entries.iter().filter_map(|it| from_user(it)?.sender.username.as_deref());
-        let names: Vec<_> = names.iter().copied().chain(handles).collect();
+        let senders = || entries.iter().filter_map(|it| Some(&from_user(it)?.sender));
+        let handles = senders().filter_map(|it| it.username.as_deref());
+        let other_ids = senders().filter(|it| *seat(&chat, it) != it.id).map(|it| it.id.as_str());
+        let names: Vec<_> = names.iter().copied().chain(handles).chain(other_ids).collect();
         Ok(Self::of(&moments.collect::<Vec<_>>()).redacted(&names))
     }
 }
@@ -43,18 +48,9 @@ fn from_user(entry: &Entry) -> Option<&Inbound> {
     if let Said::User(inbound) = &entry.said { Some(inbound) } else { None }
 }
 
-/// The rows do not say whether a chat is a group. Where they show no sign of it, it makes no
-/// difference to what the bot answers.
-fn place(chat: &ChatKey, entries: &[Entry]) -> Chat {
-    let messages = || entries.iter().filter_map(from_user);
-    let senders: HashSet<_> = messages().map(|it| &it.sender.id).collect();
-    let is_group = senders.len() > 1
-        || messages().any(|it| it.message.mentions_bot)
-        || entries.iter().any(|entry| entry.status == Status::Ignored);
-    if is_group {
-        return Chat::new(chat.id(), ChatKind::Group);
-    }
-    Chat::new(senders.into_iter().next().map_or(chat.id(), Id::as_str), ChatKind::Direct)
+/// All of a direct chat is its user's, who may have gone by another id before the two were linked.
+fn seat<'a>(chat: &'a Chat, sender: &'a Sender) -> &'a Id {
+    if chat.kind == ChatKind::Direct { &chat.id } else { &sender.id }
 }
 
 fn happening(chat: &Chat, entry: &Entry) -> Option<Happening> {
@@ -62,7 +58,9 @@ fn happening(chat: &Chat, entry: &Entry) -> Option<Happening> {
         _ if entry.status == Status::Deleted => return None,
         Said::User(it) => {
             let kind = if it.is_edit { EventKind::Edit } else { EventKind::Message };
-            (Origin::User, Some(it.sender.clone()), kind(it.message.clone()))
+            let mut sender = it.sender.clone();
+            sender.id = seat(chat, &it.sender).clone();
+            (Origin::User, Some(sender), kind(it.message.clone()))
         }
         Said::Bot(_) if !entry.status.was_sent() => return None,
         Said::Bot(it) if it.author == Author::Bot => {

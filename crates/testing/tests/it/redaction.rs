@@ -118,6 +118,37 @@ async fn a_stored_group_of_many_pages_replays() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_stored_chat_keeps_its_kind_whatever_was_said_in_it() {
+    let test = start().await;
+    let (member, user) = (test.member("team", "a"), test.user("b"));
+    member.say("not for the bot").await;
+    user.say("@test_bot hello").await;
+    user.reply().await;
+    test.advance("1s").await;
+    for (peer, line) in
+        [(member, "user-1 in group-1: not for the bot\n"), (user, "user-1: @test_bot hello\n")]
+    {
+        let text = Transcript::stored(test.bot(), &peer.chat(), &[]).await.unwrap().to_string();
+        assert!(text.contains(line), "{text}");
+        File::with(text).golden().replay(&start().await).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stored_direct_chat_has_one_user_under_any_of_their_ids() {
+    let test = start().await;
+    let user = test.user("first");
+    for peer in [user.clone(), user.other("second")] {
+        peer.say("I am second").await;
+        peer.reply().await;
+    }
+    test.advance("1s").await;
+    let text = Transcript::stored(test.bot(), &user.chat(), &[]).await.unwrap().to_string();
+    assert_eq!(text.matches(" user-1: I am ").count(), 2, "{text}");
+    assert!(!text.contains("second"), "{text}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_stored_answer_to_a_numbered_menu_replays() {
     let start = || TestBot::start_on(MockTransport::baileys(), builder());
     let test = start().await;

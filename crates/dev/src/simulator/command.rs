@@ -23,7 +23,7 @@ const COMMANDS: [(&str, &str, &str); 20] = [
     ("direct", "", "Go back to your own chat with the bot"),
     ("agent", "TEXT", "Answer as a member of staff"),
     ("resume", "", "Give a handed-off chat back to the bot"),
-    ("state", "", "Show the profile, chat state, conversation, handoff and jobs"),
+    ("state", "", "Show stored values, the conversation, handoff and jobs"),
     ("skip", "DURATION", "Let time pass, such as 90s or 2h"),
     ("wait", "", "Skip until every message is answered, as an empty line does"),
     ("restart", "", "Kill the bot and start it again"),

@@ -108,6 +108,7 @@ fn state_shows_what_is_stored() {
     let output = play("/count\n/remind 3h\nsignup\n\n:skip 1h\n:state\n/person\n:state");
     let waiting = "  profile       count = 1
   chat state    counted = true
+  shared state  open = true
   conversation  signup waits for name, for another 22h
   handoff       none
   jobs          remind in 2h

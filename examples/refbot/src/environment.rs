@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use botmesh_core::prelude::*;
+use botmesh_core::{env::variable, prelude::*};
 use botmesh_discord::Discord;
 use botmesh_messenger::{Instagram, Messenger};
 use botmesh_meta::WhatsApp;
@@ -11,32 +11,28 @@ use botmesh_store_sql::{PostgresStore, SqliteStore};
 use botmesh_telegram::Telegram;
 use botmesh_webchat::WebChat;
 
-fn text(name: &str) -> Option<String> {
-    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-pub(crate) fn switch(name: &str) -> Outcome<Option<bool>> {
+pub(crate) fn switch(name: &'static str) -> Outcome<Option<bool>> {
     let parse = |value: String| match value.to_lowercase().as_str() {
         "1" | "on" => Ok(true),
         "0" | "off" => Ok(false),
         _ => Err(format!("{name}: expected `on`, `off`, `1` or `0`, got {value:?}")),
     };
-    Ok(text(name).map(parse).transpose()?)
+    Ok(variable(name)?.map(parse).transpose()?)
 }
 
-pub(crate) fn number(name: &str) -> Outcome<Option<u64>> {
+pub(crate) fn number(name: &'static str) -> Outcome<Option<u64>> {
     let parse = |value: String| {
         value.parse().map_err(|_| format!("{name}: expected a whole number, got {value:?}"))
     };
-    Ok(text(name).map(parse).transpose()?)
+    Ok(variable(name)?.map(parse).transpose()?)
 }
 
-pub(crate) fn millis(name: &str) -> Outcome<Option<Duration>> {
+pub(crate) fn millis(name: &'static str) -> Outcome<Option<Duration>> {
     Ok(number(name)?.map(Duration::from_millis))
 }
 
 pub(crate) async fn store() -> Outcome<Arc<dyn Store>> {
-    let store = text("STORE").unwrap_or_default();
+    let store = variable("STORE")?.unwrap_or_default();
     Ok(match store.split_once("://") {
         Some(("sqlite", path)) => Arc::new(SqliteStore::open(path).await?),
         Some(("postgres" | "postgresql", _)) => Arc::new(PostgresStore::connect(&store).await?),
@@ -53,7 +49,7 @@ pub(crate) async fn store() -> Outcome<Arc<dyn Store>> {
 
 pub(crate) fn config() -> Outcome<Config> {
     let mut config = Config::new()
-        .listen(text("LISTEN").unwrap_or_else(|| "127.0.0.1:8080".to_owned()))
+        .listen(variable("LISTEN")?.unwrap_or_else(|| "127.0.0.1:8080".to_owned()))
         .serve_metrics(true)
         .group_mode(GroupMode::All)
         .pacing(switch("RATE_LIMIT")?.unwrap_or(true));
@@ -70,19 +66,19 @@ pub(crate) fn config() -> Outcome<Config> {
 }
 
 pub(crate) fn transports(mut bot: Builder) -> Outcome<Builder> {
-    if text("TELEGRAM_TOKEN").is_some() {
+    if variable("TELEGRAM_TOKEN")?.is_some() {
         bot = bot.transport(Telegram::from_env()?);
     }
-    if text("WHATSAPP_TOKEN").is_some() {
+    if variable("WHATSAPP_TOKEN")?.is_some() {
         bot = bot.transport(WhatsApp::from_env()?);
     }
-    if text("MESSENGER_TOKEN").is_some() {
+    if variable("MESSENGER_TOKEN")?.is_some() {
         bot = bot.transport(Messenger::from_env()?);
     }
-    if text("INSTAGRAM_TOKEN").is_some() {
+    if variable("INSTAGRAM_TOKEN")?.is_some() {
         bot = bot.transport(Instagram::from_env()?);
     }
-    if text("DISCORD_TOKEN").is_some() {
+    if variable("DISCORD_TOKEN")?.is_some() {
         bot = bot.transport(Discord::from_env()?);
     }
     if switch("WEBCHAT")?.unwrap_or(false) {

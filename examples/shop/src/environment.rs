@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use botmesh_baileys_bridge::Baileys;
-use botmesh_core::prelude::*;
+use botmesh_core::{env::variable, prelude::*};
 use botmesh_discord::Discord;
 use botmesh_messenger::{Instagram, Messenger};
 use botmesh_meta::WhatsApp;
@@ -11,12 +11,8 @@ use botmesh_store_sql::SqliteStore;
 use botmesh_telegram::Telegram;
 use shop::Orders;
 
-fn text(name: &str) -> Option<String> {
-    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn millis(name: &str) -> Outcome<Option<Duration>> {
-    let Some(value) = text(name) else { return Ok(None) };
+fn millis(name: &'static str) -> Outcome<Option<Duration>> {
+    let Some(value) = variable(name)? else { return Ok(None) };
     match value.parse() {
         Ok(millis) => Ok(Some(Duration::from_millis(millis))),
         Err(_) => Err(format!("{name}: expected a whole number, got {value:?}").into()),
@@ -24,14 +20,14 @@ fn millis(name: &str) -> Outcome<Option<Duration>> {
 }
 
 pub(crate) fn config() -> Outcome<Config> {
-    let mut config = match text("RATE_LIMIT").map(|value| value.to_lowercase()).as_deref() {
+    let mut config = match variable("RATE_LIMIT")?.map(|value| value.to_lowercase()).as_deref() {
         None | Some("on") => Config::new(),
         Some("off") => Config::new().pacing(false),
         Some(other) => {
             return Err(format!("RATE_LIMIT: expected `on` or `off`, got {other:?}").into());
         }
     };
-    if let Some(address) = text("LISTEN") {
+    if let Some(address) = variable("LISTEN")? {
         config = config.listen(address);
     }
     if let Some(window) = millis("QUIET_MS")? {
@@ -45,7 +41,7 @@ pub(crate) fn config() -> Outcome<Config> {
 
 /// The bot's store and the shop's orders, which share one file.
 pub(crate) async fn storage() -> Outcome<(Arc<dyn Store>, Orders)> {
-    let store = text("STORE").unwrap_or_else(|| "sqlite://shop.db".to_owned());
+    let store = variable("STORE")?.unwrap_or_else(|| "sqlite://shop.db".to_owned());
     match store.strip_prefix("sqlite://") {
         Some(path) => Ok((Arc::new(SqliteStore::open(path).await?), Orders::open(path).await?)),
         None if store == "memory" => Ok((Arc::new(MemoryStore::new()), Orders::in_memory().await?)),
@@ -56,22 +52,22 @@ pub(crate) async fn storage() -> Outcome<(Arc<dyn Store>, Orders)> {
 
 /// Adds each platform that has a token or a login.
 pub(crate) fn platforms<S: Send + Sync + 'static>(mut bot: Builder<S>) -> Outcome<Builder<S>> {
-    if text("TELEGRAM_TOKEN").is_some() {
+    if variable("TELEGRAM_TOKEN")?.is_some() {
         bot = bot.transport(Telegram::from_env()?);
     }
-    if text("WHATSAPP_TOKEN").is_some() {
+    if variable("WHATSAPP_TOKEN")?.is_some() {
         bot = bot.transport(WhatsApp::from_env()?);
     }
-    if text("MESSENGER_TOKEN").is_some() {
+    if variable("MESSENGER_TOKEN")?.is_some() {
         bot = bot.transport(Messenger::from_env()?);
     }
-    if text("INSTAGRAM_TOKEN").is_some() {
+    if variable("INSTAGRAM_TOKEN")?.is_some() {
         bot = bot.transport(Instagram::from_env()?);
     }
-    if text("DISCORD_TOKEN").is_some() {
+    if variable("DISCORD_TOKEN")?.is_some() {
         bot = bot.transport(Discord::from_env()?);
     }
-    if let Some(login) = text("BAILEYS_LOGIN") {
+    if let Some(login) = variable("BAILEYS_LOGIN")? {
         bot = bot.transport(Baileys::new(login));
     }
     Ok(bot)

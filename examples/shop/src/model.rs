@@ -1,7 +1,7 @@
 //! Lets a language model answer in place of the rules, if the shop has been given one.
 
 use botmesh_ai::{Ai, Assistant, Mistake, OpenAi, Tool, WithAssistant};
-use botmesh_core::prelude::*;
+use botmesh_core::{env, prelude::*};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,12 +32,11 @@ struct Return {
 
 /// Adds the model that `MODEL_URL`, `MODEL` and `MODEL_KEY` describe, if the first is set.
 pub fn with_model_from_env(bot: Builder<Orders>) -> Outcome<Builder<Orders>> {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
-    let Some(url) = variable("MODEL_URL") else { return Ok(bot) };
-    let name = variable("MODEL").ok_or("MODEL: expected the name of the model at MODEL_URL")?;
+    let Some(url) = env::variable("MODEL_URL")? else { return Ok(bot) };
+    let name = env::required("MODEL", "it is the name of the model at MODEL_URL")?;
     let mut model =
-        OpenAi::compatible(&url, name.trim()).map_err(|error| format!("MODEL_URL: {error}"))?;
-    if let Some(key) = variable("MODEL_KEY") {
+        OpenAi::compatible(&url, &name).map_err(|error| format!("MODEL_URL: {error}"))?;
+    if let Some(key) = env::variable("MODEL_KEY")? {
         model = model.key(key).map_err(|error| format!("MODEL_KEY: {error}"))?;
     }
     Ok(with_model(bot, model))

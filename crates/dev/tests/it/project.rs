@@ -114,11 +114,14 @@ fn every_transport_goes_with_every_store() {
 
             let main = fs::read_to_string(project.join("src/main.rs")).unwrap();
             let imports = main.lines().filter_map(|line| line.strip_prefix("use botmesh_"));
-            for (library, item) in imports.filter_map(|it| it.strip_suffix(';')?.split_once("::")) {
+            for (library, items) in imports.filter_map(|it| it.strip_suffix(';')?.split_once("::"))
+            {
                 let library = library.replace('_', "-");
                 assert!(tree.contains(&format!("botmesh-{library} ")), "{name} lacks {library}");
                 let root = fs::read_to_string(crates.join(&library).join("src/lib.rs")).unwrap();
-                assert!(root.contains(item.trim_end_matches("::*")), "{library} has no {item}");
+                for item in items.trim_matches(['{', '}']).split(", ") {
+                    assert!(root.contains(item.trim_end_matches("::*")), "{library} has no {item}");
+                }
             }
             let code = main.split_once("async fn main").unwrap().1.to_lowercase();
             assert!(

@@ -86,7 +86,7 @@ fn fill(
         .map(|it| format!("use botmesh_{}::{};", it.folder.replace('-', "_"), it.item))
         .collect();
     dependencies.push(source.dependency("core", ""));
-    imports.push("use botmesh_core::prelude::*;".to_owned());
+    imports.push("use botmesh_core::{env, prelude::*};".to_owned());
     dependencies.sort();
     imports.sort();
     let dev_dependencies =

@@ -107,14 +107,14 @@ impl Store {
             },
             Self::Postgres => Part {
                 provider: sql(", features = [\"postgres\"]", "PostgresStore"),
-                code: "let url = std::env::var(\"DATABASE_URL\").map_err(|_| \"DATABASE_URL is not set\")?;\n    \
+                code: "let url = env::required(\"DATABASE_URL\", \"it is a postgres:// URL\")?;\n    \
                        let store = PostgresStore::connect(&url).await?;",
                 variables: "DATABASE_URL=postgres://localhost/%library%\n",
                 set_up: "Conversations are kept in PostgreSQL. Make the database, and the bot makes its tables.",
             },
             Self::Redis => Part {
                 provider: provider("store-redis", "RedisStore"),
-                code: "let url = std::env::var(\"REDIS_URL\").map_err(|_| \"REDIS_URL is not set\")?;\n    \
+                code: "let url = env::required(\"REDIS_URL\", \"it is a redis:// URL\")?;\n    \
                        let store = RedisStore::connect(&url).await?;",
                 variables: "REDIS_URL=redis://localhost\n",
                 set_up: "Conversations are kept in Redis, which needs `appendonly yes` and must not evict keys.",

@@ -145,7 +145,7 @@ async fn a_stored_direct_chat_has_one_user_under_any_of_their_ids() {
     test.advance("1s").await;
     let text = Transcript::stored(test.bot(), &user.chat(), &[]).await.unwrap().to_string();
     assert_eq!(text.matches(" user-1: I am ").count(), 2, "{text}");
-    assert!(!text.contains("second"), "{text}");
+    assert!(!text.contains(" in ") && !text.contains("second"), "{text}");
 }
 
 #[tokio::test(start_paused = true)]

@@ -12,7 +12,9 @@ use botmesh_internal::split::is_blank;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [flags, source @ ..] = input else { return };
-    let text = styled::read(&String::from_utf8_lossy(source), flags & 1 == 0);
+    let mut text = styled::read(&String::from_utf8_lossy(source), flags & 1 == 0);
+    // As a translation is.
+    text.is_composed |= flags & 8 != 0;
     // The engine sends no such text.
     if is_blank(&text.plain) {
         return;

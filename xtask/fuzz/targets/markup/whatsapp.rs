@@ -1,4 +1,4 @@
-//! No character is lost, and only markers, hair spaces and addresses are added.
+//! No character is lost, only markers, hair spaces and addresses are added, and a plain string is untouched.
 
 use botmesh_fuzz::styled::is_within;
 use botmesh_spi::{Style, Text};
@@ -6,7 +6,7 @@ use botmesh_spi::{Style, Text};
 pub fn check(text: &Text) {
     let written = botmesh_whatsapp_text::render(text);
     assert!(is_within(&text.plain, &written), "{written:?}");
-    if text.spans.is_empty() {
+    if text.spans.is_empty() && !text.is_composed {
         assert_eq!(written, text.plain);
     }
     if !text.spans.iter().any(|span| matches!(span.style, Style::Link(_))) {

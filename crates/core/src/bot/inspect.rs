@@ -19,6 +19,8 @@ pub struct Inspection {
     pub profile: BTreeMap<Id, Value>,
     /// The chat's state.
     pub state: BTreeMap<Id, Value>,
+    /// The state that all chats share.
+    pub shared: BTreeMap<Id, Value>,
     /// The flow or conversation that their next message would go to.
     pub conversation: Option<WaitingConversation>,
     /// Set while a person has the chat.
@@ -75,6 +77,7 @@ impl Bot {
         Ok(Inspection {
             profile: self.live_values(&user.0, Kind::Profile).await?,
             state: self.live_values(&chat.0, Kind::State).await?,
+            shared: self.live_values(&Id::EMPTY, Kind::State).await?,
             conversation: paused.map(|paused| WaitingConversation {
                 name: paused.start.name.clone(),
                 question: paused.wait.question.as_ref().map(|_| paused.wait.key.clone()),

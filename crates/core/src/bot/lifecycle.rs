@@ -22,8 +22,7 @@ impl Bot {
     /// short. It also returns if something else stops the bot.
     ///
     /// If the program has no `tracing` subscriber or `log` logger by now, this installs a subscriber that
-    /// prints botmesh's
-    /// warnings and errors to stderr.
+    /// prints botmesh's warnings and errors to stderr.
     pub async fn run(&self) -> Result<(), Error> {
         crate::fallback_log::install();
         let mut signals = Signals::new().map_err(Error::Signals)?;

@@ -88,6 +88,8 @@ async fn a_users_direct_chat_can_be_opened() {
         .send(&ChatKey::new("discord", &fake_discord::BOT_ID.to_string(), &chat), "hi")
         .await
         .unwrap();
+    let channel = chat.strip_prefix("dm:").unwrap().parse().unwrap();
+    assert_eq!(rig.fake.next_message(channel).await.content, "hi");
 }
 
 #[tokio::test]

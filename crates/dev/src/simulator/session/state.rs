@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use botmesh_core::Outcome;
-use botmesh_spi::{
-    Id, Timestamp,
-    store::{Kind, Scan},
-};
+use botmesh_spi::{Id, Timestamp};
 use serde_json::Value;
 
 use super::Session;
@@ -29,22 +26,12 @@ impl Session<'_> {
 
         self.show_rows("profile", values(found.profile));
         self.show_rows("chat state", values(found.state));
-        self.show_rows("shared state", values(self.shared_state().await?));
+        self.show_rows("shared state", values(found.shared));
         self.show_rows("conversation", conversation);
         self.show_rows("handoff", handoff);
         self.show_rows("jobs", jobs);
         self.show_rows("time skipped", skipped);
         Ok(())
-    }
-
-    /// Only the store can list the keys, and only the bot knows which values have expired.
-    async fn shared_state(&self) -> Outcome<BTreeMap<Id, Value>> {
-        let mut values = BTreeMap::new();
-        for record in self.store.scan(&Scan::new(&Id::EMPTY, Kind::State, usize::MAX)).await? {
-            let value = self.bot.shared_state().get(&record.key.name).await?;
-            values.extend(value.map(|value| (record.key.name, value)));
-        }
-        Ok(values)
     }
 
     fn show_rows(&self, heading: &str, rows: impl IntoIterator<Item = String>) {

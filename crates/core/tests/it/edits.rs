@@ -171,3 +171,22 @@ async fn an_edit_of_an_answered_message_reaches_the_matchers() {
     user.edit(&id, "menu").await;
     user.expect("edit: menu").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_delete_finds_a_message_whose_write_landed_after_the_chat_was_read() {
+    let store = MemoryStore::new();
+    let test = TestBot::start(Bot::builder(store.clone()).on_message(echo)).await;
+    let user = test.user("a");
+    user.say("hello").await;
+    user.expect("hello").await;
+    test.advance("100ms").await;
+
+    // Another process stands in for a write that had seemed to fail.
+    let late = TestBot::start(Bot::builder(store)).await;
+    let message = botmesh_core::Message::new("late", "never mind");
+    late.user("a").signal(botmesh_core::EventKind::Message(message)).await;
+    late.bot().abort().await;
+
+    user.delete(&"late".into()).await;
+    user.expect_silence("1m").await;
+}

@@ -207,12 +207,13 @@ impl Locked<'_> {
         if let Some(unread) = self.find_unread(id) {
             self.edit().inbox.remove(&unread.item.sender.id, unread.seq);
             self.file_unread(&unread, Status::Deleted, None);
-        } else if read::record(self.engine.store(), seen::key(self.owner(), seen::MESSAGE, id))
-            .await?
-            .is_none()
-        {
+            return Ok(());
+        }
+        match read::record(self.engine.store(), seen::key(self.owner(), seen::MESSAGE, id)).await? {
+            // It has left the inbox, unless the copy is older than that record. Only a write can tell.
+            Some(_) => _ = self.edit(),
             // If it has overtaken its message, that is dropped as a duplicate.
-            self.note(seen::MESSAGE, id, 0);
+            None => self.note(seen::MESSAGE, id, 0),
         }
         Ok(())
     }
